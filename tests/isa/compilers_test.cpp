@@ -100,6 +100,29 @@ std::vector<Task> few_tasks() {
   return {all.at(4), all.at(9), all.at(23), all.at(35)};
 }
 
+TEST_CASE("a branch that is left to the linker is followed in an object, and named in a listing") {
+  const Cpu& cpu = find_cpu("rv32im");
+  const TemporaryFolder folder;
+  const std::string object = folder.file("f.o");
+  const std::string source = folder.write("f.s", R"(
+    .globl f
+f:  .reloc ., R_RISCV_BRANCH, 1f
+    .insn 0x00055063  # bgez a0, with no offset yet
+    addi a0, a0, 15
+1:  srai a0, a0, 4
+    ret
+)");
+  run_checked(gcc_command(cpu) + CommandLine{"-c", source, "-o", object});
+  const Problem problem =
+      make_problem(parse_spec("x / 16"), {32, true}, std::nullopt, std::nullopt);
+  const auto read = [&](const std::string& file) {
+    return read_assembly("f", file, request_for(cpu, problem, "f"));
+  };
+  CHECK(prove(problem, read(read_bytes(object)).circuit).verdict == Verdict::proved);
+  CHECK_THROWS_WITH(read(run_checked(objdump_command(cpu) + CommandLine{"-dr", object})),
+                    "f:8: this branch has no target until it is linked; give the object file");
+}
+
 TEST_CASE("an object, and each listing of it, reads as its assembly does") {
   const std::vector<Task> tasks = few_tasks();
   for (const char* name : one_cpu_of_each_set) {

@@ -201,6 +201,12 @@ std::size_t running_statement(const Unit& unit, std::size_t index) {
 
 void require_linked(const Line& line, const Instruction& instruction) {
   const bool is_relocated = line.listed && !line.listed->relocation.empty();
+  // LLVM names many RISC-V labels .L0, and a listing shows none of them.
+  if (is_relocated && flow(instruction) == Flow::jump &&
+      is_one_of(trimmed(line.listed->relocation), {".L0", ".text"})) {
+    throw LineError(line.number,
+                    "this branch has no target until it is linked; give the object file");
+  }
   if (flow(instruction) == Flow::next && is_relocated) {
     throw LineError(line.number,
                     fmt::format("this refers to {}, which only the linker can reach: a call cannot "

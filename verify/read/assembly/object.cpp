@@ -38,12 +38,13 @@ const Cpu& cpu_for(std::string_view bytes) {
   }
 }
 
-// Whether it has a relocation other than those of branches and calls.
-bool refers_to_data(const std::string& listing) {
+// Whether it has a relocation other than those of branches and calls, or one to a local label,
+// which a listing may not show.
+bool needs_linking(const std::string& listing) {
   return std::ranges::any_of(split_lines(listing), [](const Line& line) {
     const auto has = [&](const char* part) { return line.text.find(part) != std::string::npos; };
     const auto harmless = {"CALL", "JUMP", "JAL", "BRANCH", "PLT32", "RELAX", "ALIGN", "V4BX"};
-    return has(": R_") && std::ranges::none_of(harmless, has);
+    return has(": R_") && (std::ranges::none_of(harmless, has) || has(" .L") || has(" .text+"));
   });
 }
 
@@ -74,7 +75,7 @@ Disassembly disassemble(std::string_view bytes) {
   std::string file = "object";
   Disassembly result{run_checked(objdump("-drz", file), inside)};
   if (bytes[type_offset] == type_relocatable) {
-    if (!refers_to_data(result.listing)) return result;
+    if (!needs_linking(result.listing)) return result;
     // Linking gives the constants addresses. What it cannot find lies at 0, outside the code.
     file = "linked";
     run_checked(

@@ -26,7 +26,7 @@ std::string short_name(const Compiler& compiler) {
   return (compiler.is_clang ? "Clang " : "GCC ") + rest.substr(0, rest.find_first_of(" -+"));
 }
 
-void add_missing_flags(const Cpu& cpu, Compiler& compiler) {
+void add_missing_flags(const Cpu& cpu, Goal goal, Compiler& compiler) {
   CommandLine& command = compiler.command;
   if (compiler.is_clang && !has_flag(command, "--target") && !has_flag(command, "-target")) {
     command.push_back(clang_target_flag(cpu));
@@ -40,19 +40,19 @@ void add_missing_flags(const Cpu& cpu, Compiler& compiler) {
     if (!is_settled) command.push_back(flag);
   }
   if (has_flag(command, "-O")) return;
-  command.emplace_back("-O2");
-  // GCC does so at -O2 on every CPU, and Clang only on some.
+  command.emplace_back(goal == Goal::size ? "-Os" : "-O2");
+  // GCC does so at these levels on every CPU, and Clang only on some.
   if (compiler.is_clang) command.emplace_back("-fomit-frame-pointer");
 }
 
-Compiler set_up(const Cpu& cpu, const CommandLine& command) {
+Compiler set_up(const Cpu& cpu, Goal goal, const CommandLine& command) {
   if (command.empty()) throw Error("--cc is empty; give it a compiler's command");
   Compiler compiler{command};
   const std::string banner = run_checked(command + CommandLine{"--version"});
   compiler.version = banner.substr(0, banner.find('\n'));
   compiler.is_clang = compiler.version.find("clang") != std::string::npos;
   compiler.name = short_name(compiler);
-  add_missing_flags(cpu, compiler);
+  add_missing_flags(cpu, goal, compiler);
   const RunResult trial = run(compiler.command + CommandLine{"-E", "-x", "c", "/dev/null"});
   if (trial.status != 0) {
     throw Error(fmt::format("{} does not build for {}, as {} would:\n{}", compiler.command_text(),
@@ -80,11 +80,11 @@ void number_twins(std::vector<Compiler>& compilers) {
 
 std::string Compiler::command_text() const { return fmt::format("{}", fmt::join(command, " ")); }
 
-Compilers find_compilers(const Cpu& cpu, const std::vector<std::string>& commands) {
+Compilers find_compilers(const Cpu& cpu, const std::vector<std::string>& commands, Goal goal) {
   const CommandLine defaults = {gcc_command(cpu).front(), newest_clang()};
   Compilers compilers;
   for (const std::string& command : commands) {
-    compilers.found.push_back(set_up(cpu, split_command(command)));
+    compilers.found.push_back(set_up(cpu, goal, split_command(command)));
   }
   for (const std::string& program : commands.empty() ? defaults : CommandLine{}) {
     try {
@@ -93,7 +93,7 @@ Compilers find_compilers(const Cpu& cpu, const std::vector<std::string>& command
       compilers.missing.emplace_back(error.what());
       continue;
     }
-    compilers.found.push_back(set_up(cpu, {program}));
+    compilers.found.push_back(set_up(cpu, goal, {program}));
   }
   if (compilers.found.empty()) throw Error(fmt::format("{}", fmt::join(compilers.missing, "; ")));
   number_twins(compilers.found);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/settings.hpp"
 #include "verify/read/toolchain.hpp"
 
 namespace byconst {
@@ -23,10 +24,11 @@ struct Compilers {
   std::vector<std::string> missing;  // for each, a sentence that names the package to install
 };
 
-// A user's commands, with the CPU's flags and -O2 added to one that names no CPU or level. With no
-// commands, GCC and the newest Clang. Throws Error if a command is missing, or if both defaults
-// are.
-Compilers find_compilers(const Cpu& cpu, const std::vector<std::string>& commands = {});
+// A user's commands, with the CPU's flags and -O2 (-Os for size) added to one that names no CPU or
+// level. With no commands, GCC and the newest Clang. Throws Error if a command is missing, or if
+// both defaults are.
+Compilers find_compilers(const Cpu& cpu, const std::vector<std::string>& commands = {},
+                         Goal goal = Goal::speed);
 
 // Leaves out, saying why, those that lack a type which the source needs. Throws Error if all do.
 Compilers able_to_compile(Compilers compilers, const std::string& source);

@@ -23,8 +23,9 @@ std::string bench_output(const Arguments& arguments) {
     const std::string counter = arguments.text("--counter", std::string(default_counter(cpu)));
     return timing_program(solve(problem, cpu, settings), counter);
   }
-  const Compilers compilers = able_to_compile(find_compilers(cpu, arguments.all("--cc")),
-                                              c_source({problem}, *cpu.isa, "f"));
+  const Compilers compilers =
+      able_to_compile(find_compilers(cpu, arguments.all("--cc"), settings.goal),
+                      c_source({problem}, *cpu.isa, "f"));
   const Solution solution = solve(problem, cpu, settings);
   const BenchReport report = is_this_machine(cpu) && !arguments.has("--emulate")
                                  ? bench_on_host(solution, compilers)

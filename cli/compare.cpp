@@ -78,8 +78,8 @@ Exit run_compare(const Arguments& arguments) {
   Output output(arguments.text("--output"));
   std::vector<Sweep> sweeps;
   for (const Cpu* cpu : read_cpus(arguments)) {
-    sweeps.push_back(
-        compare(tasks, *cpu, settings, find_compilers(*cpu, arguments.all("--cc")), samples));
+    sweeps.push_back(compare(tasks, *cpu, settings,
+                             find_compilers(*cpu, arguments.all("--cc"), settings.goal), samples));
   }
   output.write(report(arguments, sweeps, only));
   output.commit();

@@ -9,7 +9,7 @@ namespace byconst {
 inline Option compiler_option() {
   return {.name = "--cc",
           .value_name = "COMMAND",
-          .help = "A compiler and its flags; repeats (default: GCC and the newest Clang, at -O2)",
+          .help = "A compiler and its flags; repeats (default: GCC and the newest Clang)",
           .repeats = true};
 }
 

@@ -53,6 +53,20 @@ void mark_padding(Routine& routine) {
   }
 }
 
+void mark_skips(Routine& routine) {
+  std::vector<CodeLine>& lines = routine.lines;
+  for (std::size_t i = 0; i + 2 < lines.size(); ++i) {
+    lines[i].skips_next = lines[i].flow == Flow::jump && lines[i].falls_through &&
+                          lines[i].target == lines[i + 2].address;
+  }
+}
+
+// "bgez a0,1c <f+0x6>"
+std::uint64_t target_of(const std::string& text) {
+  const std::size_t end = std::min(text.find(" <"), text.size());
+  return std::strtoull(text.c_str() + text.find_last_of(" \t,", end - 1) + 1, nullptr, 16);
+}
+
 // Jumps to a computed address, which have no rows.
 bool looks_like_jump(const std::string& text) {
   return text.starts_with('j') || text.starts_with("tb") || text.starts_with("bl") ||
@@ -67,6 +81,7 @@ CodeLine read_instruction(const Isa& isa, const std::string& text) {
     line.kind = CodeLine::Kind::data;
   } else if (const std::optional<Instruction> instruction = try_parse_instruction(isa, text)) {
     line = describe(isa, *instruction);
+    if (line.flow == Flow::jump) line.target = target_of(text);
   } else if (looks_like_jump(tidied)) {
     line.flow = Flow::jump;
     line.falls_through = false;
@@ -82,6 +97,7 @@ void add_relocation(Routine& routine, const std::string& row) {
   symbol.erase(std::min(symbol.find_first_of("+-"), symbol.size()));
   if (symbol.starts_with('.')) {
     if (row.find("HI20") != std::string::npos) ++routine.outside_constants;
+
   } else if (!symbol.starts_with('*') && row.find("V4BX") == std::string::npos &&
              std::ranges::count(routine.callees, symbol) == 0) {
     routine.callees.push_back(symbol);
@@ -139,6 +155,7 @@ std::vector<Routine> disassemble(const Cpu& cpu, const std::string& path) {
     routines.back().listing += row + '\n';
   }
   std::ranges::for_each(routines, mark_padding);
+  std::ranges::for_each(routines, mark_skips);
   return routines;
 }
 

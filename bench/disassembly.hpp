@@ -19,7 +19,9 @@ struct CodeLine {
   Effects effects;
   Flow flow = Flow::next;
   bool falls_through = true;
-  int stack_growth = 0;  // in bytes; negative where it gives stack back
+  bool skips_next = false;   // a conditional branch over the next line alone
+  std::uint64_t target = 0;  // of a branch
+  int stack_growth = 0;      // in bytes; negative where it gives stack back
 
   // A return that restores nothing, unlike pop {r4, pc}.
   bool is_plain_return() const { return flow == Flow::leave && effects.transfers == 0; }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "emit/lifted.hpp"
+#include "target/assembly.hpp"
 #include "target/scoreboard.hpp"
 
 namespace byconst {
@@ -16,9 +17,13 @@ RegisterSet bit(Register reg) {
 // A return that also restores registers counts as the restores alone.
 int cycles_of(const Cpu& cpu, std::span<const TraceStep> steps, DataCase data_case) {
   Scoreboard scoreboard(cpu, data_case);
-  for (const TraceStep& step : steps) {
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const TraceStep& step = steps[i];
     if (step.hoisted) {
       scoreboard.hoist(step.line->effects);
+    } else if (step.line->skips_next && scoreboard.predicates(step.line[1].effects)) {
+      scoreboard.run_predicated(step.line->effects, step.line[1].effects);
+      if (!step.jumps) ++i;
     } else if (&step == &steps.back() && step.line->flow == Flow::leave) {
       Effects restores = step.line->effects;
       if (--restores.transfers > 0) scoreboard.run(restores);
@@ -101,14 +106,14 @@ Figures figures_of(const Solution& solution) {
   std::vector<TraceStep> steps;
   lines.reserve(solution.program.size());
   for (const Instruction& instruction : solution.program) {
-    steps.push_back({&lines.emplace_back(describe(isa, instruction)), false, instruction.hoisted});
+    CodeLine& line = lines.emplace_back(describe(isa, instruction));
+    line.skips_next = skips_next(solution.program, steps.size());
+    steps.push_back({&line, false, instruction.hoisted});
   }
   Tally tally(*solution.cpu);
   tally.add(steps);
   Figures figures = tally.figures();
-  for (const Instruction& instruction : solution.program) {
-    figures.listing.push_back(isa.print(instruction));
-  }
+  figures.listing = assembly_lines(isa, solution.program);
   figures.bytes = solution.cost.bytes;
   figures.check = Check::proved;
   return figures;

@@ -102,8 +102,9 @@ class Batch {
     const AssemblyRequest request = {&cpu_, problem.type, problem.result, result_count(problem),
                                      routine.name};
     try {
-      const std::string code =
-          routine.outside_constants > 0 ? read_bytes(object_) : routine.listing;
+      // A listing may lack constants, or the targets of branches.
+      const bool is_whole = routine.outside_constants == 0 && routine.is_straight();
+      const std::string code = is_whole ? routine.listing : read_bytes(object_);
       Circuit circuit = read_assembly(routine.name, code, request).circuit;
       for (Term& result : circuit.results) {
         result = circuit.graph.resize(Op::trunc, result, problem.result.bits);

@@ -76,11 +76,12 @@ class Pruner {
     }
   }
 
-  bool visit(const Instruction& instruction, const std::vector<Write>& writes, FlagFlow flags) {
+  bool visit(const Instruction& instruction, const Instruction* skip, const std::vector<Write>& writes, FlagFlow flags) {
     if (flow(instruction) == Flow::leave) return !is_conditional(instruction);
     if (flow(instruction) != Flow::next) return false;
-    const Effects touched = effects(instruction);
-    const FlowStep step{.instruction = &instruction, .flags_cross = flags.crosses};
+    const FlowStep step{.instruction = &instruction, .flags_cross = flags.crosses, .skip = skip};
+    const Effects touched = effects(step);
+    if (skip != nullptr) return touched.transfers == 0 && compute(step, touched);
     if (touched.timing == Timing::store || touched.timing == Timing::store_multiple) {
       return transfer(step, FlowStep::Kind::store);
     }
@@ -159,6 +160,11 @@ class Pruner {
 
 }  // namespace
 
+Effects effects(const FlowStep& step) {
+  const Effects own = effects(*step.instruction);
+  return step.skip != nullptr ? predicated(effects(*step.skip), own) : own;
+}
+
 bool needs_old_value(const Use& use) { return use.read || (use.written && use.reg.bits < 32); }
 
 std::optional<std::vector<FlowStep>> essential_steps(const Solution& solution, const Lifted& lifted,
@@ -168,7 +174,9 @@ std::optional<std::vector<FlowStep>> essential_steps(const Solution& solution, c
   const std::vector<FlagFlow> flags = flag_flow(isa, program);
   Pruner pruner(isa, signature_of(solution), lifted.circuit.graph, take_out);
   for (std::size_t at = program.size(); at-- > 0;) {
-    if (!pruner.visit(program[at], lifted.writes[at], flags[at])) return std::nullopt;
+    const Instruction* skip = at > 0 && skips_next(program, at - 1) ? &program[at - 1] : nullptr;
+    if (!pruner.visit(program[at], skip, lifted.writes[at], flags[at])) return std::nullopt;
+    if (skip != nullptr) --at;
   }
   return pruner.steps();
 }

@@ -12,6 +12,7 @@
 #include "emit/asm_statement.hpp"
 #include "emit/dataflow.hpp"
 #include "emit/lifted.hpp"
+#include "target/assembly.hpp"
 #include "target/row.hpp"
 
 namespace byconst {
@@ -112,7 +113,7 @@ class Translation {
   }
 
   bool add(const FlowStep& step) {
-    if (step.kind == FlowStep::Kind::compute) return compute(*step.instruction);
+    if (step.kind == FlowStep::Kind::compute) return compute(step);
     const int number = step.reg.number;
     if (step.kind == FlowStep::Kind::store) {
       if (operand_of_.contains(number)) open_.operands[operand_of_[number]].is_stored = true;
@@ -174,8 +175,9 @@ class Translation {
     return value && std::ranges::count(open_.operands, value->text, &AsmOperand::name) != 0;
   }
 
-  bool compute(const Instruction& instruction) {
-    Effects touched = effects(instruction);
+  bool compute(const FlowStep& step) {
+ const Instruction& instruction = *step.instruction;
+ Effects touched = effects(step);
     std::stable_partition(touched.uses.begin(), touched.uses.end(), needs_old_value);
     for (const Use& use : touched.uses) {
       if (use.reg.number != isa_->definition->zero_register && !bind(use)) return false;
@@ -185,7 +187,9 @@ class Translation {
     if (isa_->family == Family::x86_64) {  // -masm=intel picks the second
       line = fmt::format("{{{}|{}}}", line, isa_->print(instruction, {name, true}));
     }
+    if (step.skip != nullptr) open_.instructions.push_back(isa_->print(*step.skip, {name, false, skip_target}));
     open_.instructions.push_back(std::move(line));
+    if (step.skip != nullptr) open_.instructions.emplace_back(skip_label);
     open_.sets_flags = open_.sets_flags || touched.writes_flags;
     return true;
   }

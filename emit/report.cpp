@@ -71,7 +71,7 @@ std::string listing(const Solution& solution) {
   const std::size_t width = std::ranges::max(lines, {}, &std::string::size).size();
   std::string text;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string note = notes[i] + (solution.program[i].hoisted ? " (hoisted)" : "");
+    const std::string note = i == notes.size() ? "" : notes[i] + (solution.program[i].hoisted ? " (hoisted)" : "");
     text += note.empty() ? fmt::format("  {}\n", lines[i])
                          : fmt::format("  {:{}}   {} {}\n", lines[i], width,
                                        comment_marker(*solution.cpu->isa), note);
@@ -110,12 +110,7 @@ std::string optimality_text(const Solution& solution) {
 }
 
 std::vector<std::string> instruction_lines(const Solution& solution) {
-  std::vector<std::string> lines;
-  lines.reserve(solution.program.size());
-  for (const Instruction& instruction : solution.program) {
-    lines.push_back(solution.cpu->isa->print(instruction));
-  }
-  return lines;
+  return assembly_lines(*solution.cpu->isa, solution.program);
 }
 
 std::string solution_text(const Solution& solution, bool is_host) {

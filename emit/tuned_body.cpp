@@ -17,7 +17,8 @@ namespace {
 bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   std::vector<Timing> work;
   for (const FlowStep& step : steps) {
-    const Timing timing = effects(*step.instruction).timing;
+    if (step.skip != nullptr) return false;
+ const Timing timing = effects(*step.instruction).timing;
     if (step.kind == FlowStep::Kind::compute && timing != Timing::move) work.push_back(timing);
   }
   const auto multiplies = std::ranges::count_if(work, is_multiply_or_divide);

@@ -98,8 +98,17 @@ Number Arithmetic::flipped(const Number& value, const Number& mask, const Interv
 }
 
 Number Arithmetic::is_zero(const Number& value) {
+  if (value.range == Interval{0, 1}) {
+    return {{sketch.apply(bit_xor, value.words[0], sketch.constant(1))}, value.range};
+  }
   Word any = sketch.constant(0);
-  for (const Word each : value.words) any = sketch.apply(bit_or, any, each);
+  for (Word each : value.words) {
+    // Bits that a mask would clear can be shifted out.
+    if (const SketchNode node = sketch[each]; node.op == zext && choose(2) == 1) {
+      each = sketch.shift(shl, node.args[0], machine.word - static_cast<int>(node.value));
+    }
+    any = sketch.apply(bit_or, any, each);
+  }
   return compare(below, any, sketch.constant(1));
 }
 

@@ -97,6 +97,7 @@ class Arithmetic {
   Word add_word_product(Word sum, Word value, const BigInt& factor);
   Words add_product_by(const ProductWay& way, const Words& sum, const Number& value);
   Words add_by_rows(Words sum, const Number& value, const BigInt& factor);
+  Words add_by_columns(const Words& sum, const Number& value, const BigInt& factor);
   Words add_by_signed_rows(const Words& sum, const Number& value, const BigInt& factor);
   Words multiply_add_twice(Word value, const BigInt& factor, Word first, Word second);
   Word high_word_by_halves(Word value, const BigInt& factor);

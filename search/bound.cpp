@@ -10,7 +10,7 @@ namespace {
 int shortest_encoding(const Isa& isa) {
   const bool fixed =
       isa.family == Family::a32 || isa.family == Family::aarch64 ||
-      ((isa.family == Family::rv32 || isa.family == Family::rv64) && !isa.has(feature_c));
+      (isa.is_riscv() && !isa.has(feature_c));
   return fixed ? 4 : 2;
 }
 

@@ -46,8 +46,10 @@ Division division_for(const BigInt& a, const BigInt& b, const SpecNode& node,
 
 class Composition {
  public:
-  Composition(const Problem& problem, Spec spec, Planner& planner)
+  // Unless it `pairs` them, a quotient and its remainder are made apart.
+  Composition(const Problem& problem, Spec spec, Planner& planner, bool pairs)
       : problem_(problem),
+        pairs_(pairs),
         spec_(std::move(spec)),
         bounds_(spec_, problem.range),
         uses_(spec_.nodes.size()) {
@@ -66,6 +68,13 @@ class Composition {
   }
 
   const std::vector<Task>& tasks() const { return tasks_; }
+
+  // With a power of two there is so little to share that working side by side can be faster.
+  bool may_gain_apart() const {
+    return std::ranges::any_of(tasks_, [&](const Task& task) {
+      return task.partner >= 0 && is_power_of_two(spec_.nodes[task.node].divisor);
+    });
+  }
 
   void build(Arithmetic& math, const std::vector<int>& picks) const {
     std::vector<Sum> values(spec_.nodes.size());
@@ -119,7 +128,7 @@ class Composition {
     SpecNode twin = node;
     twin.kind = node.kind == Kind::quotient ? Kind::remainder : Kind::quotient;
     const auto other = static_cast<int>(std::ranges::find(spec_.nodes, twin) - spec_.nodes.begin());
-    if (other < std::ssize(spec_.nodes) && uses_[other] > 0) {
+    if (pairs_ && other < std::ssize(spec_.nodes) && uses_[other] > 0) {
       task.node = node.kind == Kind::quotient ? index : other;
       task.partner = index + other - task.node;
     }
@@ -185,6 +194,7 @@ class Composition {
   }
 
   const Problem& problem_;
+  bool pairs_;
   Spec spec_;
   SpecBounds bounds_;
   std::vector<int> uses_;
@@ -239,6 +249,27 @@ void add_shared_chains(const Problem& problem, Workshop& workshop, std::vector<R
   }
 }
 
+// The best plan for every task, then each other plan in turn.
+void add_recipes(const std::shared_ptr<const Composition>& composition,
+                 std::vector<Recipe>& recipes) {
+  const std::vector<Task>& tasks = composition->tasks();
+  std::vector<int> best(tasks.size());
+  recipes.push_back(recipe_for(composition, best));
+  for (std::size_t i = 0; i < tasks.size(); ++i) {
+    std::vector<int> picks = best;
+    const auto count =
+        std::min<std::size_t>(tasks[i].plans.size(), tasks.size() > 3 ? 2 : tasks[i].plans.size());
+    for (picks[i] = 1; picks[i] < static_cast<int>(count); ++picks[i])
+      recipes.push_back(recipe_for(composition, picks));
+  }
+  // Plans that only samples speak for may fail their proof; this recipe has none.
+  for (std::size_t i = 0; i < tasks.size(); ++i)
+    best[i] = static_cast<int>(std::ranges::find(tasks[i].plans, true, &Plan::certain) -
+                               tasks[i].plans.begin());
+  if (tasks.size() > 1 && std::ranges::count(best, 0) < std::ssize(best))
+    recipes.push_back(recipe_for(composition, best));
+}
+
 }  // namespace
 
 Number read_argument(Arithmetic& math, const Problem& problem) {
@@ -267,27 +298,13 @@ void write_result(Arithmetic& math, const Problem& problem, Words words, bool ex
   math.sketch.outputs.insert(math.sketch.outputs.end(), words.begin(), words.end());
 }
 
-// The best plan for every task, then each other plan in turn.
 std::vector<Recipe> compose(const Problem& problem, Planner& planner) {
   std::vector<Recipe> recipes;
-  for (Spec& spec : spec_variants(problem.spec)) {
-    const auto composition = std::make_shared<const Composition>(problem, std::move(spec), planner);
-    const std::vector<Task>& tasks = composition->tasks();
-    std::vector<int> best(tasks.size());
-    recipes.push_back(recipe_for(composition, best));
-    for (std::size_t i = 0; i < tasks.size(); ++i) {
-      std::vector<int> picks = best;
-      const auto count = std::min<std::size_t>(tasks[i].plans.size(),
-                                               tasks.size() > 3 ? 2 : tasks[i].plans.size());
-      for (picks[i] = 1; picks[i] < static_cast<int>(count); ++picks[i])
-        recipes.push_back(recipe_for(composition, picks));
-    }
-    // Plans that only samples speak for may fail their proof; this recipe has none.
-    for (std::size_t i = 0; i < tasks.size(); ++i)
-      best[i] = static_cast<int>(std::ranges::find(tasks[i].plans, true, &Plan::certain) -
-                                 tasks[i].plans.begin());
-    if (tasks.size() > 1 && std::ranges::count(best, 0) < std::ssize(best))
-      recipes.push_back(recipe_for(composition, best));
+  for (const Spec& spec : spec_variants(problem.spec)) {
+    const auto paired = std::make_shared<const Composition>(problem, spec, planner, true);
+    add_recipes(paired, recipes);
+    if (paired->may_gain_apart())
+      add_recipes(std::make_shared<const Composition>(problem, spec, planner, false), recipes);
   }
   add_shared_chains(problem, planner.workshop, recipes);
   return recipes;

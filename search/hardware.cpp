@@ -5,7 +5,7 @@ namespace byconst {
 Hardware::Hardware(const Cpu& target, const Settings& wishes)
     : cpu(&target), isa(target.isa), settings(wishes), word(isa->word_bits) {
   const Family family = isa->family;
-  const bool riscv = family == Family::rv32 || family == Family::rv64;
+  const bool riscv = isa->is_riscv();
   const bool arm = family == Family::a32 || family == Family::thumb2;
   const bool wide = word == 64;
 
@@ -22,7 +22,7 @@ Hardware::Hardware(const Cpu& target, const Settings& wishes)
             allows(Timing::divide) && (!wide || allows(Timing::divide64));
   takes_remainders = divides && (riscv || family == Family::x86_64);
   has_carry = !riscv;
-  selects = !riscv && family != Family::thumb1;
+  selects = riscv ? cpu->short_forward_branches && !settings.constant_time : family != Family::thumb1;
   compares_signed = family != Family::thumb1;
   rotates = !riscv;
   shifts_operands = arm || family == Family::aarch64;

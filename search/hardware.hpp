@@ -26,7 +26,7 @@ struct Hardware {
   bool divides = false;
   bool takes_remainders = false;
   bool has_carry = false;
-  bool selects = false;  // picks one of two values without a branch
+  bool selects = false;  // picks one of two values, with nothing to mispredict
   bool compares_signed = false;
   bool rotates = false;
   bool shifts_operands = false;  // an add can shift one operand right

@@ -38,7 +38,9 @@ BigInt whole_factor(const Chain& chain) {
 std::vector<ProductWay> framings(const ProductKey& key, bool wide) {
   std::vector<ProductWay> ways{{key.factor}};
   if (key.accumulates || wide) ways.push_back({-key.factor, true});
-  if (wide) ways.erase(ways.begin() + (key.factor > 0 ? 1 : 0));
+  // In several words a negative factor is dearer than its opposite, unless negating takes a step.
+  if (wide && (key.factor > 0 || key.accumulates))
+    ways.erase(ways.begin() + (key.factor > 0 ? 1 : 0));
   const int zeros = lsb(key.factor);
   for (std::size_t i = 0, count = ways.size(); zeros > 0 && i < count; ++i) {
     ways.push_back({ways[i].factor / power_of_two(zeros), ways[i].negated, zeros});
@@ -123,8 +125,16 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
   }
   std::ranges::stable_sort(all, {}, &ProductWay::score);
   const Score worst = best + 2 * workshop.lowering.unit();
-  if (!workshop.products_only)
-    std::erase_if(all, [&](const ProductWay& way) { return way.score > worst; });
+  // A multiply stays second, since other work may hide the wait for it and for its constant.
+  const auto multiply =
+      std::ranges::find_if(all, [](const ProductWay& way) { return !way.chain && way.first == 0; });
+  const bool hides = overlaps && !wide && multiply != all.end() && multiply != all.begin();
+  if (hides) std::rotate(all.begin() + 1, multiply, multiply + 1);
+  if (!workshop.products_only) {
+    all.erase(std::remove_if(all.begin() + (hides ? 2 : 1), all.end(),
+                             [&](const ProductWay& way) { return way.score > worst; }),
+              all.end());
+  }
   return workshop.products[key] = std::move(all);
 }
 
@@ -142,9 +152,11 @@ Words Arithmetic::add_product(const Words& sum, const Number& value, const BigIn
     words.insert(words.begin(), sum[0]);
     return words;
   }
-  if (value.range == Interval{-1, 0} && abs(factor) != 1) {
-    const bool subtracts = factor > 0;
-    Words masked = constant_words(abs(factor), count);
+  if (value.range == Interval{-1, 0} && (abs(factor) != 1 || (count > 1 && !machine.has_carry))) {
+    // As it was written, it may be a constant that the code has already.
+    const BigInt& weight = bit_length(unreduced) <= bits ? unreduced : factor;
+    const bool subtracts = weight > 0;
+    Words masked = constant_words(abs(weight), count);
     for (Word& each : masked) each = sketch.apply(bit_and, value.words[0], each);
     return sketch.wide_sum(subtracts ? wide_sub : wide_add, sum, masked);
   }
@@ -197,6 +209,8 @@ Words Arithmetic::add_by_rows(Words sum, const Number& value, const BigInt& fact
   const bool signed_and_short = value.is_signed() && size < count;
   if (signed_and_short && size == 1 && machine.multiplies_long)
     return add_by_signed_rows(sum, value, factor);
+  if (size == 2 && count == 2 && machine.multiplies_long && choose(2) == 1)
+    return add_by_columns(sum, value, factor);
   const Word zero = sketch.constant(0);
   const auto add_from = [&](std::size_t first, Operation op, Words addend) {
     addend.insert(addend.begin(), first, zero);
@@ -236,6 +250,17 @@ Words Arithmetic::add_by_rows(Words sum, const Number& value, const BigInt& fact
     sum = add_product(sum, sign(value), factor << size * machine.word, bits, bits);
   }
   return sum;
+}
+
+// Two words by two, the upper column first, so that the long multiply can overwrite its factor.
+Words Arithmetic::add_by_columns(const Words& sum, const Number& value, const BigInt& factor) {
+  const BigInt digit = byconst::low_bits(factor, machine.word);
+  const Word crossed = add_word_product(sum[1], value.words[0], factor >> machine.word);
+  const Word upper = add_word_product(crossed, value.words[1], digit);
+  if (machine.accumulates_long && !sketch.is_zero(sum[0]))
+    return sketch.long_product(umlal, {value.words[0], word(digit), sum[0], upper});
+  const Words both = multiply_add_twice(value.words[0], digit, sum[0], sketch.constant(0));
+  return {both[0], sketch.add(upper, both[1])};
 }
 
 // The factor's low word is read as signed, unless the set multiplies mixed signs, and what that

@@ -78,18 +78,29 @@ Word Sketch::add(Word a, Word b) {
   const auto negated = [&](Word w) {
     return nodes_[w].op == Operation::sub && is_zero(nodes_[w].args[0]);
   };
-  if (negated(a) && constant_of(b) == 1U && nodes_[nodes_[a].args[1]].op == below) {
-    return make(at_least, Words(nodes_[nodes_[a].args[1]].args));
+  if (negated(a) && constant_of(b) == 1U) {
+    const SketchNode bit = nodes_[nodes_[a].args[1]];
+    if (bit.op == below) return make(at_least, bit.args);
+    if (bit.op == bit_xor && bit.unsigned_bits == 1 && constant_of(bit.args[1]) == 1U)
+      return bit.args[0];
   }
   if (negated(b)) return sub(a, nodes_[b].args[1]);
   if (negated(a)) return sub(b, nodes_[a].args[1]);
   return make(Operation::add, {a, b});
 }
 
+bool Sketch::is_low_part(Word part, Word whole) const {
+  return nodes_[part].op == zext && nodes_[part].args[0] == whole;
+}
+
 Word Sketch::sub(Word a, Word b) {
   if (a == b) return constant(0);
   if (const auto value = constant_of(b)) return add(a, constant(-*value));
   const SketchNode right = nodes_[b];
+  if (is_low_part(b, a)) {
+    const auto bits = static_cast<int>(right.value);
+    return shift(shl, shift(lsr, a, bits), bits);
+  }
   if (right.op == Operation::sub && is_zero(right.args[0])) return add(a, right.args[1]);
   if (right.op == Operation::sub && is_zero(a)) return sub(right.args[1], right.args[0]);
   return make(Operation::sub, {a, b});
@@ -130,7 +141,9 @@ Word Sketch::shift(Operation op, Word a, int amount) {
   }
   if (op == node.op && op != shl)
     return shift(op, node.args[0], amount + static_cast<int>(node.value));
-  if (op == lsr && amount == all - 1 && node.op == asr) return shift(lsr, node.args[0], amount);
+  // Only copies of the sign are left, and the operand of the asr has enough of them.
+  if (op == lsr && node.op == asr && amount >= nodes_[node.args[0]].signed_bits - 1)
+    return shift(lsr, node.args[0], amount);
   if (op == lsr && node.op == zext && node.value != 32) {
     return extend(shift(lsr, node.args[0], amount), static_cast<int>(node.value) - amount, false);
   }
@@ -182,8 +195,11 @@ Words Sketch::sum_by_comparisons(Operation op, const Words& a, const Words& b) {
   const auto step = [&](Word left, Word right) {
     const Word word = op == wide_add ? add(left, right) : sub(left, right);
     if (is_zero(right) || (op == wide_add && is_zero(left))) return std::pair(word, constant(0));
-    return std::pair(word, op == wide_add ? apply(below, word, constant_of(left) ? right : left)
-                                          : apply(below, left, right));
+    return std::pair(
+        word, op == wide_add
+                  ? apply(below, word,
+                          constant_of(left) || (right > left && !constant_of(right)) ? right : left)
+                  : apply(below, left, right));
   };
   Words sum;
   Word carry = constant(0);
@@ -199,7 +215,8 @@ Words Sketch::sum_by_comparisons(Operation op, const Words& a, const Words& b) {
 Words Sketch::wide_sum(Operation op, const Words& a, const Words& b) {
   const auto small = [&](Word w) { return nodes_[w].unsigned_bits < machine_->word; };
   const auto never_carries = [&](Word left, Word right) {
-    return is_zero(right) || (op == wide_add && (is_zero(left) || (small(left) && small(right))));
+    if (op == wide_sub) return is_zero(right) || is_low_part(right, left);
+    return is_zero(right) || is_zero(left) || (small(left) && small(right));
   };
   Words sum;
   std::size_t i = 0;

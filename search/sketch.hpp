@@ -96,6 +96,7 @@ class Sketch {
  private:
   Word make(Operation op, const Words& args, std::uint64_t value = 0);
   void derive_facts(Word word);
+  bool is_low_part(Word part, Word whole) const;
   Words parts(Word whole, std::size_t count);
   Words sum_by_comparisons(Operation op, const Words& a, const Words& b);
 

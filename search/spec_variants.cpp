@@ -46,6 +46,27 @@ bool expand_remainders(Spec& spec) {
   return changed;
 }
 
+// A multiple of d * (n / d) is one of n - n % d, which for a power of two is a mask.
+bool subtract_remainders(Spec& spec) {
+  bool changed = false;
+  for (SpecResult& result : spec.results) {
+    const Linear written = result.value;
+    for (const auto& [index, factor] : written.terms) {
+      SpecNode twin = spec.nodes[index];
+      if (twin.kind != Kind::quotient || factor % twin.divisor != 0 ||
+          (twin.rounding != Rounding::trunc && twin.rounding != Rounding::floor))
+        continue;
+      twin.kind = Kind::remainder;
+      const auto place = static_cast<int>(std::ranges::find(spec.nodes, twin) - spec.nodes.begin());
+      if (place == std::ssize(spec.nodes)) spec.nodes.push_back(twin);
+      result.value = result.value + (twin.operand - Linear::of(place)) * (factor / twin.divisor) -
+                     Linear::of(index) * factor;
+      changed = true;
+    }
+  }
+  return changed;
+}
+
 // C's remainder is zero just where the one that is never negative is, and that needs no sign.
 bool floor_tested_remainders(Spec& spec) {
   bool changed = false;
@@ -73,7 +94,8 @@ bool floor_tested_remainders(Spec& spec) {
 
 std::vector<Spec> spec_variants(const Spec& spec) {
   std::vector<Spec> variants{spec};
-  for (const auto rewrite : {merge_quotients, expand_remainders, floor_tested_remainders}) {
+  for (const auto rewrite :
+       {merge_quotients, expand_remainders, floor_tested_remainders, subtract_remainders}) {
     Spec variant = variants.back();
     if (rewrite(variant)) variants.push_back(std::move(variant));
   }

@@ -1,6 +1,7 @@
 // Writes tables as text, CSV and JSON. Each format is an opening, a line for each row and a
 // closing.
 #include "tables/table.hpp"
+#include "target/assembly.hpp"
 
 #include <fmt/compile.h>
 
@@ -45,10 +46,7 @@ std::string options_of(const Settings& settings) {
 // Instructions are our own ASCII, without quotes or backslashes, so no format need escape them.
 void append_sequence(std::string& text, const Isa& isa, const Program& program,
                      std::string_view separator) {
-  for (const Instruction& instruction : program) {
-    if (&instruction != &program.front()) text += separator;
-    text += isa.print(instruction);
-  }
+  fmt::format_to(std::back_inserter(text), "{}", fmt::join(assembly_lines(isa, program), separator));
 }
 
 // A spreadsheet would run a cell that starts like a formula, unless a space comes first.

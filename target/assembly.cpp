@@ -14,16 +14,10 @@ bool has_literal(const Instruction& instruction) {
 }
 
 std::string body(const Isa& isa, const Program& program) {
-  std::vector<bool> is_target(program.size() + 1);
-  for (const Instruction& instruction : program) {
-    if (flow(instruction) == Flow::jump) is_target.at(instruction.operands.back().value) = true;
-  }
+  const std::vector<std::string> lines = assembly_lines(isa, program);
   std::string text;
-  for (std::size_t i = 0; i <= program.size(); ++i) {
-    if (is_target[i]) text += fmt::format(".L{}:\n", i);
-    if (i < program.size()) text += fmt::format("\t{}\n", isa.print(program[i]));
-  }
-  const bool has_returned = !program.empty() && !is_target.back() &&
+  for (const std::string& line : lines) text += fmt::format("\t{}\n", line);
+  const bool has_returned = !program.empty() && lines.size() == program.size() &&
                             flow(program.back()) == Flow::leave && !is_conditional(program.back());
   if (!has_returned) text += fmt::format("\t{}\n", isa.definition->file.return_instruction);
   return text;
@@ -32,6 +26,22 @@ std::string body(const Isa& isa, const Program& program) {
 }  // namespace
 
 std::string_view comment_marker(const Isa& isa) { return isa.definition->file.comment; }
+
+std::vector<std::string> assembly_lines(const Isa& isa, const Program& program) {
+  std::vector<std::string> lines(program.size() + 1);
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    if (flow(program[i]) != Flow::jump || skips_next(program, i)) continue;
+    const std::size_t target = program[i].operands.back().value;
+    lines.at(target) = fmt::format(".L{}: ", target);
+  }
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    const bool skips = skips_next(program, i);
+    lines[i] += isa.print(program[i], {.label = skips ? skip_target : ""});
+    if (skips) lines[i + 2] += fmt::format("{} ", skip_label);
+  }
+  lines.back().empty() ? lines.pop_back() : lines.back().pop_back();
+  return lines;
+}
 
 std::string assembly_opening(const Isa& isa) {
   std::string text;

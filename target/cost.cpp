@@ -33,12 +33,20 @@ Cost price(const Cpu& cpu, const Program& program) {
   Cost cost;
   Scoreboard scoreboard(cpu);
   LiteralPool pool;
-  for (const Instruction& instruction : program) {
+  const auto is_predicate = [&](std::size_t i) {
+    return skips_next(program, i) && scoreboard.predicates(effects(program[i + 1]));
+  };
+  for (std::size_t i = 0; i < program.size(); ++i) {
+    const Instruction& instruction = program[i];
     if (instruction.hoisted) {
       scoreboard.hoist(effects(instruction));
       continue;
     }
-    scoreboard.run(effects(instruction));
+    if (i > 0 && is_predicate(i - 1)) {
+      scoreboard.run_predicated(effects(program[i - 1]), effects(instruction));
+    } else if (!is_predicate(i)) {
+      scoreboard.run(effects(instruction));
+    }
     ++cost.length;
     cost.bytes += encoded_bytes(instruction) + pool.add(instruction);
   }
@@ -48,7 +56,7 @@ Cost price(const Cpu& cpu, const Program& program) {
 
 bool is_constant_time(const Cpu& cpu, const Program& program) {
   return std::ranges::none_of(program, [&](const Instruction& instruction) {
-    return !instruction.hoisted && cpu.timing(effects(instruction).timing).data_dependent;
+    return flow(instruction) == Flow::jump || (!instruction.hoisted && cpu.timing(effects(instruction).timing).data_dependent);
   });
 }
 

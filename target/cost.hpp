@@ -20,7 +20,7 @@ struct Cost {
 // Registers may be real or virtual. Equal literals share one word of the pool.
 Cost price(const Cpu& cpu, const Program& program);
 
-// Whether no instruction that counts takes a time that depends on its data.
+// Whether it has no branch, and no instruction that counts takes a time that depends on its data.
 bool is_constant_time(const Cpu& cpu, const Program& program);
 
 // Lower is better: the goal's own figure, then the other two.

@@ -41,6 +41,8 @@ struct Cpu {
   const Isa* isa = nullptr;
   bool out_of_order = false;
   int issue_width = 1;
+  // A conditional branch over one plain instruction is never taken: the instruction is predicated.
+  bool short_forward_branches = false;
   std::string summary;
   std::vector<std::string> aliases;
   CpuSpelling spelling;

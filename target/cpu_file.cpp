@@ -186,7 +186,7 @@ void check_layout(const toml::table& file) {
     fail(*file.get("format"), "this format needs a newer byconst");
   }
   allow_keys(file, {"format", "name", "aliases", "summary", "base", "family", "features",
-                    "out_of_order", "issue_width", "toolchain", "sources", "timing"});
+                    "out_of_order", "issue_width", "short_forward_branches", "toolchain", "sources", "timing"});
   if (const toml::node* toolchain = file.get("toolchain")) {
     allow_keys(table_of(*toolchain), {"flags", "gcc_flags", "macros", "qemu"});
   }
@@ -208,6 +208,14 @@ const Isa& read_isa(const Layers& layers) {
     }
   }
   return Isa::get(static_cast<Family>(family), features);
+}
+
+bool read_short_forward_branches(const Layers& layers, const Isa& isa) {
+  constexpr std::string_view key = "short_forward_branches";
+  const toml::table& file = layers.with(key);
+  if (!boolean_or(file, key, false)) return false;
+  if (!isa.is_riscv()) fail(required(file, key), fmt::format("'{}' is only for RISC-V", key));
+  return true;
 }
 
 // Only machine options, so that a CPU file cannot make a compiler load or write anything.
@@ -296,11 +304,11 @@ ClassTiming read_class(const toml::table& row, const Layers& layers,
 
 // Guessing one of these from another class would rank sequences wrongly.
 std::vector<std::string_view> needed_classes(const Isa& isa) {
-  const bool riscv = isa.family == Family::rv32 || isa.family == Family::rv64;
+  
   const bool divides = isa.family == Family::aarch64 || isa.family == Family::x86_64 ||
                        (isa.features & (feature_divide | feature_m)) != 0;
   std::vector<std::string_view> names = {"alu"};
-  if (divides || (!riscv && isa.family != Family::adders)) names.emplace_back("multiply");
+  if (divides || (!isa.is_riscv() && isa.family != Family::adders)) names.emplace_back("multiply");
   if (divides) names.emplace_back("divide");
   return names;
 }
@@ -345,6 +353,7 @@ Cpu parse_cpu_file(std::string_view text, const std::string& path) {
   if (const toml::node* width = layers.with("issue_width").get("issue_width")) {
     cpu.issue_width = number_of(*width, 1, 16);
   }
+  cpu.short_forward_branches = read_short_forward_branches(layers, *cpu.isa);
   cpu.spelling = read_spelling(layers);
   read_timing(layers, cpu);
   return cpu;

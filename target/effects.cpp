@@ -1,6 +1,7 @@
 // What an instruction touches, how large it is and where it goes, all read from its row.
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "target/isa.hpp"
 #include "target/row.hpp"
@@ -46,6 +47,7 @@ void add_operand(Effects& all, const Slot& slot, const Operand& operand, int pos
   if (slot.kind == Kind::reg) {
     const bool shifted = is_shifted(operand);
     if (shifted) all.timing = with_shifter(all.timing, operand);
+    all.reads_flags |= operand.shift == Shift::rrx;
     all.uses.push_back({operand.reg, slot.read, slot.written || moves, position, false,
                         slot.allowed, shifted ? Port::shifted : slot.port});
     index_port = Port::shifted;
@@ -87,6 +89,12 @@ Effects effects(const Instruction& instruction) {
   return all;
 }
 
+Effects predicated(const Effects& branch, Effects skipped) {
+  for (Use& use : skipped.uses) use.read = true;  // a destination may keep its value
+  skipped.uses.insert(skipped.uses.end(), branch.uses.begin(), branch.uses.end());
+  return skipped;
+}
+
 int encoded_bytes(const Instruction& instruction) {
   if (instruction.bytes != 0) return instruction.bytes;
   const Row& row = *instruction.row;
@@ -106,6 +114,12 @@ Flow flow(const Instruction& instruction) {
 
 bool is_conditional(const Instruction& instruction) {
   return instruction.condition != Condition::always || instruction.row->guard != nullptr;
+}
+
+bool skips_next(const Program& program, std::size_t index) {
+  const Instruction& branch = program[index];
+  return branch.row->flow == Flow::jump && is_conditional(branch) && index + 1 < program.size() &&
+         std::cmp_equal(branch.operands.back().value, index + 2);
 }
 
 }  // namespace byconst

@@ -49,6 +49,9 @@ struct Effects {
 
 Effects effects(const Instruction& instruction);
 
+// Those of a branch and the one instruction that it may skip, taken as one.
+Effects predicated(const Effects& branch, Effects skipped);
+
 // The size of its shortest encoding, as GNU as picks it, without any literal.
 int encoded_bytes(const Instruction& instruction);
 
@@ -67,6 +70,10 @@ Flow flow(const Instruction& instruction);
 // Whether it acts only when a flag or a register says so: addeq, cbz, bne.
 bool is_conditional(const Instruction& instruction);
 
+// Whether the instruction at `index` is a conditional branch over the next one alone. The search
+// makes no other branch.
+bool skips_next(const Program& program, std::size_t index);
+
 // Where a function finds its argument and leaves its results. Registers are listed low word first.
 // Results that fit the two return registers come back in them, one register or pair each.
 // More are stored to an array of the result type, whose address is the second argument.
@@ -79,7 +86,8 @@ struct Signature {
 // How to write an instruction for inline assembly.
 struct Spelling {
   std::function<std::string(Register)> name;  // replaces a register's whole name, x86's % too
-  bool intel = false;                         // for x86
+  bool intel = false;  // for x86
+  std::string_view label;  // replaces that of a branch
 };
 
 struct Definition;
@@ -98,6 +106,7 @@ class Isa {
   const Definition* definition = nullptr;  // see row.hpp
 
   bool has(Feature feature) const { return (features & feature) != 0; }
+  bool is_riscv() const { return family == Family::rv32 || family == Family::rv64; }
 
   // The instruction, if a row of this set takes these operands. Mnemonics are GNU's, in unified
   // syntax and, for x86, in Intel's spelling.

@@ -32,7 +32,10 @@ std::string number(const Slot& slot, const Operand& operand) {
   return value < 4096 ? std::to_string(value) : fmt::format("{:#x}", value);
 }
 
-std::string label(const Operand& operand) { return fmt::format(".L{}", operand.value); }
+std::string label(const Names& names, const Operand& operand) {
+  const std::string_view given = names.spelling.label;
+  return given.empty() ? fmt::format(".L{}", operand.value) : std::string(given);
+}
 
 std::string line(const Names& names, const Instruction& instruction, std::string name,
                  OperandPrinter print, bool reversed = false) {
@@ -91,12 +94,12 @@ std::string arm_operand(const Names& names, const Slot& slot, const Operand& ope
     case Kind::condition: return std::string(condition_name(static_cast<Condition>(operand.value)));
     case Kind::label: break;
   }
-  return label(operand);
+  return label(names, operand);
 }
 
 std::string riscv_operand(const Names& names, const Slot& slot, const Operand& operand) {
   if (operand.kind == Kind::reg) return names.of(operand.reg);
-  if (operand.kind == Kind::label) return label(operand);
+  if (operand.kind == Kind::label) return label(names, operand);
   if (!operand.reg.exists()) return number(slot, operand);
   return fmt::format("{}({})", operand.value, names.of(operand.reg));
 }
@@ -104,7 +107,7 @@ std::string riscv_operand(const Names& names, const Slot& slot, const Operand& o
 std::string att_operand(const Names& names, const Slot& slot, const Operand& operand) {
   const auto name = [&](Register reg) { return reg.exists() ? names.of(reg) : ""; };
   if (operand.kind == Kind::reg) return name(operand.reg);
-  if (operand.kind == Kind::label) return label(operand);
+  if (operand.kind == Kind::label) return label(names, operand);
   if (operand.kind == Kind::immediate) return fmt::format("${}", number(slot, operand));
   if (!operand.reg.exists() && !operand.index.exists()) return std::to_string(operand.value);
   std::string text = operand.value != 0 ? std::to_string(operand.value) : "";
@@ -116,7 +119,7 @@ std::string att_operand(const Names& names, const Slot& slot, const Operand& ope
 
 std::string intel_operand(const Names& names, const Slot& slot, const Operand& operand) {
   if (operand.kind == Kind::reg) return names.of(operand.reg);
-  if (operand.kind == Kind::label) return label(operand);
+  if (operand.kind == Kind::label) return label(names, operand);
   if (operand.kind == Kind::immediate) return number(slot, operand);
   constexpr std::array sizes = {"byte", "word", "dword", "qword"};
   std::string sum = operand.reg.exists() ? names.of(operand.reg) : "";

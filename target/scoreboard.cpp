@@ -34,9 +34,8 @@ bool is_restore(const Effects& effects, Register stack_pointer) {
 
 Scoreboard::Scoreboard(const Cpu& cpu, DataCase data_case)
     : cpu_(cpu), data_case_(data_case), ready_(Register::first_virtual) {
-  const Family family = cpu.isa->family;
-  if (family == Family::aarch64) ready_[31] = long_ago;  // the zero register
-  if (family == Family::rv32 || family == Family::rv64) ready_[0] = long_ago;
+  if (cpu.isa->family == Family::aarch64) ready_[31] = long_ago;  // the zero register
+  if (cpu.isa->is_riscv()) ready_[0] = long_ago;
 }
 
 int& Scoreboard::ready(Register reg) {
@@ -105,6 +104,16 @@ void Scoreboard::run(const Effects& effects, bool jumps) {
     }
   }
   if (effects.writes_flags) flags_ready_ = start + timing.latency;
+}
+
+bool Scoreboard::predicates(const Effects& skipped) const {
+  return cpu_.short_forward_branches && is_plain_operation(skipped.timing);
+}
+
+void Scoreboard::run_predicated(const Effects& branch, const Effects& skipped) {
+  if (slots_used_ > 0) next_cycle(1);
+  run(predicated(branch, skipped));
+  if (slots_used_ > 0) next_cycle(1);
 }
 
 void Scoreboard::hoist(const Effects& effects) {

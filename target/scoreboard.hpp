@@ -22,6 +22,11 @@ class Scoreboard {
   // `jumps` says that the next instruction is not the one that follows in memory.
   void run(const Effects& effects, bool jumps = false);
 
+  // Whether the CPU turns a conditional branch over this instruction into a predicate for it.
+  bool predicates(const Effects& skipped) const;
+  // The two take one whole cycle, whichever way the branch goes.
+  void run_predicated(const Effects& branch, const Effects& skipped);
+
   // The instruction ran long ago: it takes no time, and its results are there.
   void hoist(const Effects& effects);
 

@@ -45,6 +45,8 @@ enum class Port : std::uint8_t {
   high,     // written: the high word of a product
 };
 
+constexpr bool is_plain_operation(Timing timing) { return timing <= Timing::shift_by_register; }
+
 constexpr bool is_multiply_or_divide(Timing timing) {
   return timing >= Timing::multiply_halfword && timing <= Timing::divide64;
 }

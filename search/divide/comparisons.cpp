@@ -74,9 +74,16 @@ void subtract_if_above(Stage& stage) {
     return Parts{short_of * 1 + greater, t * 1 + short_of * -division.d};
   });
 
-  if (!stage.machine.selects || division.wants_quotient ||
-      bit_length(division.d) > stage.machine.word)
-    return;
+  if (bit_length(division.d) > stage.machine.word) return;
+  if (stage.words(division.range * division.a + (offset + division.d)) == 1) {
+    stage.finish("subtract if above", [=](Arithmetic& math, const Number& v) {
+      const Number t = math.total(v * division.a + (offset + division.d));
+      const Number above =
+          math.total(math.compare(Operation::below, t.words[0], math.word(division.d)) * 1 + -1);
+      return Parts{above * -1 + (greater - 1), t * 1 + above * division.d};
+    });
+  }
+  if (!stage.machine.selects) return;
   for (const bool from_below : {true, false}) {
     const BigInt start = from_below ? offset + division.d : offset;
     if (stage.words(division.range * division.a + start) > 1) continue;
@@ -86,7 +93,9 @@ void subtract_if_above(Stage& stage) {
       const Word off = from_below ? sketch.apply(Operation::at_least, t, math.word(division.d))
                                   : sketch.apply(Operation::less, t, math.word(0));
       const Word mended = sketch.add(t, math.word(from_below ? -division.d : division.d));
-      return Parts{{}, math.number(sketch.select(off, mended, t), division.remainders()) * 1};
+      const Number flag{{off}, {0, 1}};
+      return Parts{from_below ? flag * 1 + (greater - 1) : flag * -1 + greater,
+                   math.number(sketch.select(off, mended, t), division.remainders()) * 1};
     });
   }
 }

@@ -26,7 +26,7 @@ Interval Division::remainders() const {
 bool Division::operator<(const Division& other) const {
   const auto fields = [](const Division& x) {
     return std::tie(x.range.hi, x.range.lo, x.d, x.a, x.b, x.bias, x.wants_quotient,
-                    x.wants_remainder, x.exact, x.accumulated, x.first_stage, x.loaded);
+                    x.wants_remainder, x.exact, x.accumulated, x.negated, x.first_stage, x.loaded);
   };
   return fields(*this) < fields(other);
 }
@@ -51,7 +51,8 @@ Score Stage::score(const Build& build) const {
     const Sum sum = math.next_input({0, power_of_two(30)}) * 1 + parts.quotient;
     deliver(math.modular(sum, std::max(32, bits_for(quotients))));
   } else if (division.wants_quotient) {
-    deliver(math.total(parts.quotient, quotients).words);
+    const int sign = division.negated ? -1 : 1;
+    deliver(math.total(parts.quotient * sign, quotients * sign).words);
   }
   if (division.wants_remainder) deliver(math.total(parts.remainder, division.remainders()).words);
   const bool narrow =
@@ -69,6 +70,7 @@ void Stage::finish(std::string_view method, Build build, bool certain) {
 // To price the step alone, a stand-in for the rest keeps its input alive and hands it back.
 void Stage::reduce(std::string_view method, Division next, Reduce build) {
   if (next.range.lo >= 0) next.bias = 0;
+  if (division.negated) next.negated = false;
   const Build stand_in = [&](Arithmetic& math, const Number& v) {
     math.sketch.outputs.insert(math.sketch.outputs.end(), v.words.begin(), v.words.end());
     const auto as = [&](const Interval& range) {
@@ -76,7 +78,7 @@ void Stage::reduce(std::string_view method, Division next, Reduce build) {
       words.resize(math.words_for(range), v.words.back());
       return Number{words, range} * 1;
     };
-    const bool quotient = next.wants_quotient && !next.accumulated;
+    const bool quotient = next.wants_quotient && !next.accumulated && !next.negated;
     return Parts{quotient ? as(next.quotients()) : Sum{},
                  next.wants_remainder ? as(next.remainders()) : Sum{}};
   };

@@ -153,6 +153,12 @@ Number halved_product(Arithmetic& math, const Number& v, const BigInt& m) {
   return math.total(t * 1 + half * 1, v.range * m >> (word + 1));
 }
 
+// If v * m / 2^k is whole only at 0, the form truncates it, and so -m gives the negative quotient.
+bool can_mirror(const Form& form, const Interval& range) {
+  return form.fixes_sign && form.m > 0 && form.c == 0 && form.lead == 0 &&
+         std::max<BigInt>(-range.lo, range.hi) < power_of_two(std::max(form.k - lsb(form.m), 0));
+}
+
 Parts build_form(Arithmetic& math, const Number& v, const Form& form) {
   const int word = math.machine.word;
   const Number led = math.total(v * 1 + form.lead);
@@ -166,7 +172,7 @@ Parts build_form(Arithmetic& math, const Number& v, const Form& form) {
     // The product has the sign of v, and outlives it.
     const bool same_sign = form.m > 0 && form.c == 0 && form.lead == 0;
     const int way = math.choose(same_sign ? 4 : 2);
-    const Word top = (way >= 2 ? product : v).words.back();
+    const Word top = (way >= 2 || form.m < 0 ? product : v).words.back();
     quotient = quotient +
                (way % 2 == 1
                     ? math.number(math.sketch.shift(Operation::lsr, top, word - 1), {0, 1}) * 1
@@ -187,8 +193,14 @@ void offer_forms(Stage& stage, bool wide, std::size_t count) {
     const std::size_t turn =
         offered[{form.c != 0, form.lead != 0, form.fixes_sign, form.k % stage.machine.word == 0}]++;
     if (turn >= (form.steps <= forms[0].steps + 2 ? count : 1)) continue;
-    stage.finish(abs(form.m) == 1 ? "shift" : "multiply and shift",
+    stage.finish(is_power_of_two(abs(form.m)) ? "shift" : "multiply and shift",
                  [form](Arithmetic& math, const Number& v) { return build_form(math, v, form); });
+    if (!can_mirror(form, stage.division.range)) continue;
+    Form mirrored = form;
+    mirrored.m = -form.m;
+    stage.finish("multiply and shift", [mirrored](Arithmetic& math, const Number& v) {
+      return Parts{build_form(math, v, mirrored).quotient * -1};
+    });
   }
 }
 

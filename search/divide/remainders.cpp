@@ -145,6 +145,56 @@ void quotient_from_remainder(Stage& stage) {
                });
 }
 
+// If d divides W - 1, the two words may be added, and their carry added back, which cannot carry.
+void fold_around(Stage& stage) {
+  const Division& division = stage.division;
+  const int word = stage.machine.word;
+  const Interval any{0, power_of_two(word) - 1};
+  if (!division.is_plain() || division.range.lo < 0 || stage.words(division.range) != 2 ||
+      any.hi % division.d != 0)
+    return;
+  const Division next = residual_division(stage, any, 1);
+  stage.reduce("fold", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
+    const Number high = math.shift_right(v, word);
+    const Number sum = math.total(math.low_bits(v, word) * 1 + high * 1);
+    const Number carry = math.shift_right(sum, word);
+    Parts parts = rest(math, math.total(math.low_bits(sum, word) * 1 + carry * 1, any));
+    const Sum folded = math.total(high * 1 + carry * 1) * (any.hi / next.d);
+    parts.quotient = folded + quotient_of(math, parts, next);
+    return parts;
+  });
+}
+
+// If an odd d divides 2^split - 1, three digits of that many bits have the remainder of their sum.
+// If it divides 2^split + 1, the middle one is subtracted instead. For 2^z * d they start at bit z.
+void add_digits(Stage& stage) {
+  const Division& division = stage.division;
+  if (!division.is_plain() || division.b != 0 || division.wants_quotient || division.range.lo < 0 ||
+      stage.words(division.range) != 2)
+    return;
+  const int zeros = lsb(division.d);
+  const BigInt odd = division.d >> zeros;
+  for (int split = stage.machine.word - 1; odd > 1 && split > stage.machine.word / 2; --split) {
+    const Interval digits{0, power_of_two(split) - 1};
+    const int sign = digits.hi % odd == 0 ? 1 : -1;
+
+    const Interval sums = digits + digits * sign + (division.range >> (zeros + 2 * split));
+    if ((digits.hi + 1 - sign) % odd != 0 || stage.words(sums) > 1) continue;
+    Division next = residual_division(stage, sums, 1);
+    next.d = odd;
+    next.first_stage = division.first_stage;
+    stage.reduce("fold", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
+      const Number low = math.low_bits(math.shift_right(v, zeros), split);
+      const Number middle = math.low_bits(math.shift_right(v, zeros + split), split);
+      const Number high = math.shift_right(v, zeros + 2 * split);
+      const Parts parts = rest(math, math.total(low * 1 + middle * sign + high * 1));
+      if (zeros == 0) return parts;
+      const Number upper = math.total(parts.remainder, {0, odd - 1});
+      return Parts{{}, upper * power_of_two(zeros) + math.low_bits(v, zeros) * 1};
+    });
+  }
+}
+
 void fold(Stage& stage) {
   const Division& division = stage.division;
   if (!division.is_reduced() || division.bias != 0) return;

@@ -1,6 +1,7 @@
 // Steps that are identities of floor division. Each states its own above it.
 #include <algorithm>
 
+#include "search/divide/estimate.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
@@ -100,6 +101,7 @@ void negate(Stage& stage) {
   const BigInt most = next.exact ? 0 : next.d - 1;
   next.b = most - next.b;
   next.bias = -next.bias;
+  next.negated = !next.accumulated && !next.wants_remainder;
   stage.reduce("", next, [most](Arithmetic& math, const Number& v, const Build& rest) {
     const Parts parts = rest(math, v);
     return Parts{parts.quotient * -1, parts.remainder * -1 + most};
@@ -173,6 +175,22 @@ void shift_out_zeros(Stage& stage) {
       parts.remainder = upper * power_of_two(most) + math.low_bits(v, most) * 1;
     }
     return parts;
+  });
+}
+
+// (v + b) / 2^z  =  (v >> z) + (the low z bits of v + b) / 2^z, where the sum cannot overflow.
+void round_after_shift(Stage& stage) {
+  const Division& division = stage.division;
+  if (!division.is_plain() || division.b == 0 || division.wants_remainder ||
+      !is_power_of_two(division.d) ||
+      stage.words(division.range + division.b) == stage.words(division.range))
+    return;
+  Division next = division;
+  next.range = {0, division.d - 1};
+  next.accumulated = stage.words(stage.quotients) == 1;
+  stage.reduce("shift", next, [next](Arithmetic& math, const Number& v, const Build& rest) {
+    const Parts parts = rest(math, math.low_bits(v, lsb(next.d)));
+    return Parts{math.shift_right(v, lsb(next.d)) * 1 + quotient_of(math, parts, next)};
   });
 }
 

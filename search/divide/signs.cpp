@@ -33,16 +33,21 @@ void add_bias(Stage& stage) {
   const BigInt bias = std::exchange(next.bias, 0);
   next.range = {std::min<BigInt>(next.range.lo + bias, 0),
                 std::max<BigInt>(next.range.hi, bias - 1)};
-  stage.reduce("", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
-    const Sum step = math.sign(v) * -bias;
-    const Number biased = bias > 1 && chooses_select(math, v, next.range)
-                              ? if_negative(math, v, math.sketch.add(v.words[0], math.word(bias)),
-                                            v.words[0], next.range)
-                              : math.total(v * 1 + step, next.range);
-    Parts parts = rest(math, biased);
-    parts.remainder = parts.remainder + step * -1;
-    return parts;
-  });
+  const bool may_select = stage.machine.selects && stage.words(stage.division.range) == 1 &&
+                          stage.words(next.range) == 1;
+  for (const bool selects : {false, true}) {
+    if (selects && !may_select) break;
+    stage.reduce("", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
+      const Sum step = math.sign(v) * -bias;
+      const Number biased = selects
+                                ? if_negative(math, v, math.sketch.add(v.words[0], math.word(bias)),
+                                              v.words[0], next.range)
+                                : math.total(v * 1 + step, next.range);
+      Parts parts = rest(math, biased);
+      parts.remainder = parts.remainder + step * -1;
+      return parts;
+    });
+  }
 }
 
 // If 2 * b + bias = d - 1, as in truncation and in rounding to nearest, the quotient is odd in v.

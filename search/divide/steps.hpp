@@ -15,6 +15,7 @@ void peel_whole_part(Stage& stage);
 void multiply_first(Stage& stage);
 void move_range(Stage& stage);
 void shift_out_zeros(Stage& stage);
+void round_after_shift(Stage& stage);
 void long_division(Stage& stage);
 
 // signs.cpp
@@ -40,7 +41,9 @@ void mask_low_bits(Stage& stage);
 void remainder_from_quotient(Stage& stage);
 void remainder_from_fraction(Stage& stage);
 void quotient_from_remainder(Stage& stage);
+void add_digits(Stage& stage);
 void fold(Stage& stage);
+void fold_around(Stage& stage);
 
 // corrections.cpp
 void estimate_and_correct(Stage& stage);

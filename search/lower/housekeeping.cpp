@@ -8,8 +8,6 @@
 namespace byconst {
 namespace {
 
-bool is_riscv(const Isa& isa) { return isa.family == Family::rv32 || isa.family == Family::rv64; }
-
 Operand whole(const Isa& isa, std::uint16_t reg) {
   return direct({reg, static_cast<std::uint8_t>(isa.word_bits)});
 }
@@ -24,7 +22,7 @@ Operand register_list(RegisterSet set) {
 
 std::optional<Instruction> move_stack(const Isa& isa, int bytes) {
   const Operand sp = direct(isa.stack_pointer);
-  if (is_riscv(isa)) return match(isa, "addi", {sp, sp, immediate(bytes)});
+  if (isa.is_riscv()) return match(isa, "addi", {sp, sp, immediate(bytes)});
   const std::string_view name = bytes < 0 ? "sub" : "add";
   if (isa.family == Family::x86_64) return match(isa, name, {sp, immediate(std::abs(bytes))});
   return match(isa, name, {sp, sp, immediate(std::abs(bytes))});
@@ -66,7 +64,7 @@ std::optional<Instruction> x86_arithmetic_form(const Isa& isa, const Instruction
 }  // namespace
 
 Instruction copy_register(const Isa& isa, std::uint16_t to, std::uint16_t from, int bits) {
-  if (is_riscv(isa)) return *match(isa, "mv", {whole(isa, to), whole(isa, from)});
+  if (isa.is_riscv()) return *match(isa, "mv", {whole(isa, to), whole(isa, from)});
   const auto width = static_cast<std::uint8_t>(std::max(bits, 32));
   return *match(isa, "mov", {direct({to, width}), direct({from, width})});
 }
@@ -75,7 +73,7 @@ std::optional<Instruction> store_slot(const Isa& isa, std::uint16_t reg, int slo
   if (isa.family == Family::x86_64)
     return match(isa, "mov", {slot_address(isa, slot), whole(isa, reg)});
   return match(isa,
-               !is_riscv(isa)        ? "str"
+               !isa.is_riscv()        ? "str"
                : isa.word_bits == 32 ? "sw"
                                      : "sd",
                {whole(isa, reg), slot_address(isa, slot)});
@@ -83,7 +81,7 @@ std::optional<Instruction> store_slot(const Isa& isa, std::uint16_t reg, int slo
 
 std::optional<Instruction> load_slot(const Isa& isa, std::uint16_t reg, int slot) {
   const std::string_view name = isa.family == Family::x86_64 ? "mov"
-                                : !is_riscv(isa)             ? "ldr"
+                                : !isa.is_riscv()             ? "ldr"
                                 : isa.word_bits == 32        ? "lw"
                                                              : "ld";
   return match(isa, name, {whole(isa, reg), slot_address(isa, slot)});
@@ -106,7 +104,7 @@ bool add_frame(const Isa& isa, Program& program, RegisterSet saved, int slots) {
     return true;
   };
   // Arm's sp needs more than word alignment only at a call; the other sets keep 16 bytes.
-  const int alignment = isa.word_bits == 32 && !is_riscv(isa) ? 4 : 16;
+  const int alignment = isa.word_bits == 32 && !isa.is_riscv() ? 4 : 16;
   const int bytes = (slots * isa.word_bits / 8 + alignment - 1) / alignment * alignment;
   if (slots > 0 && !wrap(move_stack(isa, -bytes), move_stack(isa, bytes))) return false;
   return saved == 0 || wrap(match(isa, "push", {register_list(saved)}),
@@ -114,6 +112,9 @@ bool add_frame(const Isa& isa, Program& program, RegisterSet saved, int slots) {
 }
 
 void polish(const Isa& isa, Program& program) {
+  for (std::int64_t i = 0; isa.is_riscv() && i < std::ssize(program); ++i) {
+    if (flow(program[i]) == Flow::jump) program[i].operands.back().value = i + 2;
+  }
   if (isa.family != Family::thumb2 && isa.family != Family::x86_64) return;
   bool flags_live = false;
   for (std::size_t i = program.size(); i-- > 0;) {

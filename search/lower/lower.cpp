@@ -92,8 +92,8 @@ std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) cons
   const auto attempt = [&](const SelectionStyle& style) {
     const Selection selection = select_instructions(sketch, delivery_, style);
     const std::size_t earlier = tried.size();
-    for (const Order order :
-         {Order::as_selected, Order::by_latency, Order::by_pressure, Order::as_sketched}) {
+    for (const Order order : {Order::as_selected, Order::by_latency, Order::by_pressure,
+                              Order::as_sketched, Order::outputs_last}) {
       const bool stalls =
           order == Order::by_latency && !machine_->cpu->out_of_order &&
           machine_->cpu->timing(Timing::load).latency > machine_->cpu->timing(Timing::load).issue;
@@ -118,10 +118,11 @@ std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) cons
   };
   attempt(likeliest_);
   if (!best) attempt({.literals = Pool::never});
-  for (int variant = 0; thorough && variant < (sketch.outputs.size() == 2 ? 16 : 8); ++variant) {
+  for (int variant = 0; thorough && variant < (sketch.outputs.size() > 1 ? 16 : 8); ++variant) {
     attempt({.literals = variant % 2 == 0 ? Pool::last_resort : Pool::preferred,
              .shares = (variant & 2) == 0,
-             .last_output_first = (variant & 8) != 0,
+             .last_output_first = (variant & 8) != 0 && !delivery_.stored,
+             .pairs_stores = (variant & 8) != 0 && delivery_.stored,
              .fuse = (variant & 4) == 0});
   }
   return best;
@@ -162,7 +163,10 @@ Score Lowering::score(const Sketch& sketch, int bits) const {
     polish(isa, program);
   } else {
     hoist_constants(selection, machine_->settings.hoist ? all_constants : 0);
-    for (Step& step : selection.steps) program.push_back(std::move(step.instruction));
+    for (Step& step : selection.steps) {
+      if (step.skip) program.push_back(std::move(*step.skip));
+      program.push_back(std::move(step.instruction));
+    }
   }
   return score_of(price(*machine_->cpu, program));
 }

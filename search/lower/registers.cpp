@@ -223,6 +223,17 @@ class Assigner {
     return allowed;
   }
 
+  // An output that has to move anyway does so now, if it lies where a result of the step belongs.
+  void make_way(const Step& step) {
+    for (const Value result : step.results) {
+      const int place = lives_[result].wish;
+      const int holder = place != nowhere ? holders_[place] : nowhere;
+      if (holder == nowhere || lives_[holder].last_read != end_ || lives_[holder].hoisted) continue;
+      const int home = lives_[holder].wish;
+      if (home != nowhere && holders_[home] == nowhere) move(holder, home);
+    }
+  }
+
   void fill_pins(const Step& step) {
     for (const Pin& pin : step.pins) busy_ |= only(pin.real);
     for (const Pin& pin : step.pins) {
@@ -236,11 +247,15 @@ class Assigner {
     }
   }
 
+  static bool names(const Instruction& instruction, Value value) {
+    return std::ranges::any_of(instruction.operands, [&](const Operand& o) {
+      return o.reg.number == value || o.index.number == value;
+    });
+  }
+
   void fetch_sources(const Step& step, const Instruction& instruction) {
     const auto read_in_place = [&](Value value) {
-      return std::ranges::any_of(instruction.operands, [&](const Operand& o) {
-        return o.reg.number == value || o.index.number == value;
-      });
+      return names(instruction, value) || (step.skip && names(*step.skip, value));
     };
     for (const Value source : step.sources) {
       if (lives_[source].reg != nowhere) busy_ |= only(lives_[source].reg);
@@ -273,11 +288,13 @@ class Assigner {
 
   void place(const Step& step) {
     Instruction instruction = step.instruction;
+    std::optional<Instruction> skip = step.skip;
     auto ties = step.ties;
     if (step.commutes && dying_source(step, ties[0], now_) != ties[0].source) {
       std::swap(ties[0].source, instruction.operands.back().reg.number);
     }
     busy_ = 0;
+    make_way(step);
     fill_pins(step);
     fetch_sources(step, instruction);
     boost::container::small_vector<std::pair<Value, int>, 2> results;
@@ -292,6 +309,7 @@ class Assigner {
     for (const Value source : step.sources) {
       const int reg = lives_[source].reg;
       rename(instruction, source, reg);
+      if (skip) rename(*skip, source, reg);
       if (lives_[source].last_read != now_ || reg == nowhere) continue;
       vacate(source);
       reusable |= only(reg);
@@ -310,6 +328,7 @@ class Assigner {
       if (lives_[result].last_read > now_) settle(result, reg);
     }
     done_.written |= taken;
+    if (skip) append(skip);
     append(instruction);
   }
 

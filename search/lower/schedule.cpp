@@ -162,10 +162,23 @@ class ListScheduler {
   int slot_ = 0;  // issue slots gone by
 };
 
+Selection with_outputs_last(Selection selection) {
+  std::vector<bool> is_read(selection.value_end);
+  for (const Step& step : selection.steps) {
+    for (const Value source : step.sources) is_read[source] = true;
+  }
+  std::stable_partition(selection.steps.begin(), selection.steps.end(), [&](const Step& step) {
+    return step.results.size() != 1 || is_read[step.results[0]] || step.effects.reads_flags ||
+           step.effects.writes_flags;
+  });
+  return selection;
+}
+
 }  // namespace
 
 Selection reorder(const Selection& selection, const Cpu& cpu, Order order) {
   if (order == Order::as_selected) return selection;
+  if (order == Order::outputs_last) return with_outputs_last(selection);
   return {ListScheduler(selection, cpu).run(order), selection.inputs, selection.outputs,
           selection.value_end};
 }

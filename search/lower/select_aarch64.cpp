@@ -87,14 +87,42 @@ class Aarch64Selector final : public Selector {
                    distance(word));
   }
 
+  // Whether taking in `shift` would slow the path from `other`, which is likely to come later.
+  bool delays(Word shift, Word other) const {
+    const bool is_far = is(shift, lsr) || is(shift, asr) || (is(shift, shl) && amount(shift) > 4);
+    const Cpu& cpu = *machine.cpu;
+    return is_far && style.shares && machine.settings.goal == Goal::speed && cpu.out_of_order &&
+           cpu.timing(Timing::alu_shifted).latency > cpu.timing(Timing::alu).latency &&
+           other > arg(shift, 0);
+  }
+
   Register plain(std::string_view name, Word a, Word b, int bits, bool commutes) {
     const bool better_last =
         is_free_shift(a, bits) && (!is_free_shift(b, bits) || !absorbs(b, node(b).op));
     if (commutes && better_last && !is(b, Operation::constant)) std::swap(a, b);
-    return compute(name, bits, {reg(a, bits), flexible(name, b, bits)});
+    const Operand left = reg(a, bits);
+    return compute(name, bits, {left, delays(b, a) ? reg(b, bits) : flexible(name, b, bits)});
+  }
+
+  // Whether the test of `word` for zero can take in the mask or the subtraction that makes it.
+  bool tests_directly(Word word) const {
+    const auto value = subtracted(word, width(word));
+    return value ? takes_immediate("cmp", 32, *value) : absorbs(word, zext) && amount(word) != 32;
+  }
+
+  Condition compare_directly(Word word) {
+    const Word a = arg(word, 0);
+    if (!flags_hold(word)) {
+      const auto mask = static_cast<std::int64_t>(low_mask(amount(a)));
+      emit(is(a, zext) ? "tst" : "cmp",
+           {reg(arg(a, 0), width(a)), immediate(subtracted(a, width(a)).value_or(mask))});
+      note_flags(word);
+    }
+    return is(word, below) ? Condition::eq : Condition::ne;
   }
 
   Condition compare(Word word) {
+    if (is_zero_test(word) && tests_directly(arg(word, 0))) return compare_directly(word);
     const Condition condition = condition_of(word);
     if (flags_hold(word)) return condition;
     const int bits = width(word);
@@ -128,9 +156,20 @@ class Aarch64Selector final : public Selector {
     return style.fuse && absorbs(product, mul) && width(product) >= bits;
   }
 
-  bool is_free_extension(Word word, int bits) const {
-    return bits == 64 && style.fuse && (is(word, zext) || is(word, sext)) && amount(word) == 32 &&
-           demand(word) > 32 && absorbs(word, node(word).op);
+  // How an add of this width can extend its last operand to `word`.
+  Shift free_extension(Word word, int bits) const {
+    if (!style.fuse || is_covered(word) || !(is(word, zext) || is(word, sext)) ||
+        std::min(demand(word), bits) <= amount(word))
+      return Shift::none;
+    const bool zero = is(word, zext);
+    if (amount(word) == 8) return zero ? Shift::uxtb : Shift::sxtb;
+    if (amount(word) == 16) return zero ? Shift::uxth : Shift::sxth;
+    if (amount(word) != 32 || !absorbs(word, node(word).op)) return Shift::none;
+    return zero ? Shift::uxtw : Shift::sxtw;
+  }
+
+  Register add_extended(Register a, Word extension, Shift kind) {
+    return compute("add", a.bits, {direct(a), shifted(in(arg(extension, 0), 32), kind, 0)});
   }
 
   Register cover_add(Word a, Word b, int bits) {
@@ -138,11 +177,11 @@ class Aarch64Selector final : public Selector {
       if (accumulates(other, bits)) return multiply(other, rest, false, bits);
       if (absorbs_comparison(other))
         return compute("cinc", bits, {reg(rest, bits), when(compare(other))});
-      if (is_free_extension(other, bits) && !is(rest, Operation::constant)) {
-        return compute("add", 64,
-                       {reg(rest), shifted(in(arg(other, 0), 32),
-                                           is(other, zext) ? Shift::uxtw : Shift::sxtw, 0)});
-      }
+      if (free_extension(other, bits) == Shift::none || is(rest, Operation::constant) ||
+          (is_free_shift(rest, bits) && is(rest, shl)))
+        continue;
+      const Shift extension = free_extension(other, bits);
+      return add_extended(in(rest, bits), other, extension);
     }
     const auto value = number(b, bits);
     if (value && *value < 0 && *value > -(1 << 24) && takes_immediate("sub", bits, -*value))
@@ -152,6 +191,12 @@ class Aarch64Selector final : public Selector {
 
   Register cover_sub(Word a, Word b, int bits) {
     if (accumulates(b, bits)) return multiply(b, a, true, bits);
+    if (style.shares && is(b, asr) && node(b).signed_bits == 1 && arg(b, 0) == a &&
+        free_extension(a, bits) != Shift::none && amount(a) < 32) {
+      const Register sign =
+          compute("ubfx", 32, {reg(arg(a, 0), 32), immediate(amount(a) - 1), immediate(1)});
+      return add_extended(view(sign, bits), a, free_extension(a, bits));
+    }
     if (!sketch.is_zero(a)) return plain("sub", a, b, bits, false);
     if (absorbs_comparison(b)) return compute("csetm", bits, {when(compare(b))});
     return compute("neg", bits, {flexible("neg", b, bits)});
@@ -163,7 +208,8 @@ class Aarch64Selector final : public Selector {
       return compute(
           "and", bits,
           {reg(*source, bits), immediate(static_cast<std::int64_t>(~0ULL << amount(word)))});
-    const bool extends = absorbs(a, zext) || absorbs(a, sext);
+    const bool extends =
+        absorbs(a, zext) || absorbs(a, sext) || (!style.shares && (is(a, zext) || is(a, sext)));
     if (extends && demand(a) > amount(a) && amount(a) + amount(word) <= bits) {
       return compute(is(a, zext) ? "ubfiz" : "sbfiz", bits,
                      {reg(arg(a, 0), bits), immediate(amount(word)), immediate(amount(a))});
@@ -195,6 +241,26 @@ class Aarch64Selector final : public Selector {
     return writes_low_half(source) ? in(source) : compute("mov", 32, {reg(source, 32)});
   }
 
+  // A bit field can come straight from what an extension would read.
+  Register cover_shift_right(Word word, int bits) {
+    const Word a = arg(word, 0);
+    const bool is_signed = is(a, sext);
+    const bool sign_alone = is_signed && is(word, lsr) && amount(word) == word_bits - 1;
+    if (style.fuse && (sign_alone || is(a, is(word, asr) ? sext : zext)) && amount(a) < 32) {
+      const int lowest = std::min(amount(word), amount(a) - 1);
+      return compute(is(word, asr) ? "sbfx" : "ubfx", bits,
+                     {reg(arg(a, 0), bits), immediate(lowest), immediate(amount(a) - lowest)});
+    }
+    return compute(is(word, asr) ? "asr" : "lsr", bits, {reg(a, bits), immediate(distance(word))});
+  }
+
+  Register cover_xor(Word a, Word b, int bits) {
+    if (number(b, bits) != 1 || !absorbs(a, zext) || amount(a) != 1)
+      return plain("eor", a, b, bits, true);
+    const Operand source = reg(arg(a, 0), 32);
+    return compute("bic", 32, {reg(b, 32), source});
+  }
+
   Register cover_select(Word comparison, Word if_true, Word if_false, int bits) {
     const Operand otherwise = reg(if_false, bits);
     if (absorbs(if_true, sub) && sketch.is_zero(arg(if_true, 0))) {
@@ -213,10 +279,10 @@ class Aarch64Selector final : public Selector {
       case sub: return cover_sub(a, b, bits);
       case bit_and: return plain("and", a, b, bits, true);
       case bit_or: return plain("orr", a, b, bits, true);
-      case bit_xor: return plain("eor", a, b, bits, true);
+      case bit_xor: return cover_xor(a, b, bits);
       case shl: return cover_shift_left(word, bits);
-      case lsr: return compute("lsr", bits, {reg(a, bits), immediate(distance(word))});
-      case asr: return compute("asr", bits, {reg(a, bits), immediate(distance(word))});
+      case lsr:
+      case asr: return cover_shift_right(word, bits);
       case rotate:
       case rotate32: return compute("ror", bits, {reg(a, bits), immediate(amount(word))});
       case mul: return multiply(word, std::nullopt, false, bits);

@@ -1,6 +1,7 @@
 // Covers a Sketch with A32 or Thumb-2 instructions.
 #include <bit>
 
+#include "core/bits.hpp"
 #include "search/lower/selector.hpp"
 
 namespace byconst {
@@ -21,8 +22,25 @@ class ArmSelector final : public Selector {
                           : Shift::none;
   }
 
+  bool shifts_early() const {
+    return machine.isa->family == Family::a32 && machine.cpu->timing(Timing::shift).early > 0;
+  }
+
   bool is_free_shift(Word word) const {
-    return style.fuse && shift_of(node(word).op) != Shift::none && !is_covered(word);
+    return style.fuse && shift_of(node(word).op) != Shift::none && !is_covered(word) &&
+           (style.shares || !clearing_mask(word));
+  }
+
+  // If `word` is (a >> k) << k, an immediate that does it.
+  std::optional<std::uint32_t> clearing_mask(Word word) const {
+    const auto source = is(word, shl) ? cleared_low_bits(word) : std::nullopt;
+    if (!source) return std::nullopt;
+    const std::uint32_t mask = ~0U << amount(word);
+    const auto possible = static_cast<std::uint32_t>(low_mask(node(*source).unsigned_bits));
+    for (const std::uint32_t each : {mask, mask & possible}) {
+      if (is_immediate_mask(each)) return each;
+    }
+    return std::nullopt;
   }
 
   // How much is gained by making `word` the flexible operand.
@@ -98,20 +116,31 @@ class ArmSelector final : public Selector {
     return compute("ldr", 32, {{.kind = Operand::Kind::literal, .value = value}});
   }
 
+  // Covers `word`. True if its last instruction now sets the sign and zero flags.
+  bool cover_setting_flags(Word word) {
+    const std::size_t before = step_count();
+    const Register value = in(word);
+    if (step_count() == before) return false;
+    Instruction& last = last_step().instruction;
+    const auto setter = machine.isa->match(std::string(mnemonic(last)) + 's',
+                                           {last.operands.data(), last.operands.size()});
+    if (!setter || last.operands[0].reg != value || last.condition != Condition::always ||
+        is_multiply_or_divide(effects(last).timing))
+      return false;
+    last = *setter;
+    return true;
+  }
+
   // Sets the flags, and gives the condition under which the comparison holds.
   Condition compare(Word word) {
     const Condition condition = condition_of(word);
     if (flags_hold(word)) return condition;
-    const bool fresh_value = !is_covered(arg(word, 0));
+    const bool is_set = condition == Condition::mi && cover_setting_flags(arg(word, 0));
     const Register left = in(arg(word, 0));
     const auto value = number(arg(word, 1), 32);
-    if (condition == Condition::mi && fresh_value && is(arg(word, 0), sub) &&
-        mnemonic(last_step().instruction) == "rsb") {
-      Instruction& negation = last_step().instruction;
-      negation = *machine.isa->match("rsbs", {negation.operands.data(), negation.operands.size()});
-    } else if (value && *value < 0 && *value > -256) {
+    if (value && *value < 0 && *value > -256) {
       emit("cmn", {direct(left), immediate(-*value)});
-    } else {
+    } else if (!is_set) {
       emit("cmp", {direct(left), last_operand("cmp", arg(word, 1), 32)});
     }
     note_flags(word);
@@ -167,13 +196,33 @@ class ArmSelector final : public Selector {
   std::optional<Register> accumulate(std::string_view name, Word product, Word addend) {
     if (!style.fuse || is_free_shift(addend) || !takes(name, {any(32), any(32), any(32), any(32)}))
       return std::nullopt;
-    if (const auto value = number(addend, 32); value && name != "mls" && adder_of(*value))
+    if (const auto value = number(addend, 32);
+        value && name != "mls" && adder_of(*value) && style.shares)
       return std::nullopt;
     if (!is(addend, Operation::constant)) in(addend);
     return compute(name, 32, {reg(arg(product, 0)), reg(arg(product, 1)), reg(addend)});
   }
 
+  // The low word of two that are halved together: the upper one's shift leaves its bit in the
+  // carry.
+  std::optional<Register> halve_through_carry(Word a, Word b) {
+    if (!is(a, lsr) || amount(a) != 1 || !is(b, shl) || amount(b) != 31) return std::nullopt;
+    for (Word upper = arg(b, 0); upper < sketch.size(); ++upper) {
+      const bool halves =
+          (is(upper, lsr) || is(upper, asr)) && amount(upper) == 1 && arg(upper, 0) == arg(b, 0);
+      if (!halves || !is_used(upper)) continue;
+      const Operand low = reg(arg(a, 0));
+      if (cover_setting_flags(upper)) return compute("rrx", 32, {low});
+    }
+    return std::nullopt;
+  }
+
   Register cover_add(Word a, Word b) {
+    if (const auto halved = style.shares ? halve_through_carry(a, b) : std::nullopt) return *halved;
+    if (is_own_carry(a, b)) {
+      const Register sum = either_order("adds", "adds", arg(arg(a, 0), 0), arg(arg(a, 0), 2));
+      return compute("adc", 32, {direct(sum), immediate(0)});
+    }
     for (const auto& [rest, other] : {std::pair(a, b), std::pair(b, a)}) {
       if (absorbs(other, at_least)) return with_carry("adc", add, rest, other);
       if (absorbs(other, below) || absorbs(other, less))
@@ -209,6 +258,32 @@ class ArmSelector final : public Selector {
     return takes_immediate("and", 32, mask) || takes_immediate("bic", 32, ~mask);
   }
 
+  Register cover_shift_left(Word word) {
+    const Word a = arg(word, 0);
+    if (const auto mask = clearing_mask(word)) return cover_and(arg(a, 0), *mask);
+    if (cleared_low_bits(word) && !is_covered(a)) {
+      const Operand bits = immediate(amount(word));
+      if (takes("bfc", {any(32), immediate(0), bits}))
+        return update("bfc", in(arg(a, 0)), {immediate(0), bits});
+      if (amount(word) <= 16)
+        return compute(
+            "bic", 32,
+            {direct(cover_and(arg(a, 0), ~0xFFU)), immediate((1 << amount(word)) - 256)});
+    }
+    if (amount(word) == 1) return compute("add", 32, {reg(a), reg(a)});
+    return compute("lsl", 32, {reg(a), immediate(amount(word))});
+  }
+
+  // Clears all above the low `bits` in two instructions, at most one of which shifts.
+  std::optional<Register> clear_in_two(Word source, int bits) {
+    const int first = bits > 16 ? 24 : 16;
+    const std::uint32_t rest = (1U << first) - (1U << bits);
+    if (!takes_immediate("bic", 32, rest)) return std::nullopt;
+    const Register low =
+        first == 16 ? compute("uxth", 32, {reg(source)}) : cover_and(source, (1U << first) - 1);
+    return compute("bic", 32, {direct(low), immediate(rest)});
+  }
+
   Register cover_extension(Word word) {
     const Word source = arg(word, 0);
     const int bits = amount(word);
@@ -219,35 +294,68 @@ class ArmSelector final : public Selector {
         amount(source) + bits <= 32) {
       return compute(field, 32, {reg(arg(source, 0)), immediate(amount(source)), immediate(bits)});
     }
+    const std::uint32_t mask = ((1U << bits) - 1) & ~0U << (is(source, shl) ? amount(source) : 0);
+    if (zero && shifts_early() && is_immediate_mask(mask)) return cover_and(source, mask);
     if (bits == 8) return compute(zero ? "uxtb" : "sxtb", 32, {reg(source)});
     if (bits == 16) return compute(zero ? "uxth" : "sxth", 32, {reg(source)});
     if (zero && is_immediate_mask((1U << bits) - 1)) return cover_and(source, (1U << bits) - 1);
     if (has_fields) return compute(field, 32, {reg(source), immediate(0), immediate(bits)});
+    if (zero && !style.fuse)
+      return compute("and", 32, {reg(source), direct(constant((1U << bits) - 1, 32))});
+    if (zero && !is_free_shift(source)) {
+      if (const auto cleared = clear_in_two(source, bits)) return *cleared;
+    }
     return extend_by_shifts(word, {"lsl", "lsr", "asr"});
   }
 
-  Register cover_comparison(Word word) {
-    if (is(word, below) && number(arg(word, 1), 32) == 1) {
-      return compute("lsr", 32, {direct(compute("clz", 32, {reg(arg(word, 0))})), immediate(5)});
-    }
-    if (is(word, below) && !is(arg(word, 1), Operation::constant))
-      return compute("rsb", 32, {direct(borrow_mask(word)), immediate(0)});
-    const Operand left = reg(arg(word, 0));
-    if (is(word, below)) {
-      // a < k just if k - 1 - a does not borrow. Adding that carry to 0 is a step shorter.
-      const std::uint64_t most = node(arg(word, 1)).value - 1;
-      if (!style.fuse) return compute("rsb", 32, {direct(borrow_mask(word)), immediate(0)});
-      const bool small = takes_immediate("rsbs", 32, static_cast<std::int64_t>(most));
-      const Operand bound =
-          small ? immediate(static_cast<std::int64_t>(most)) : direct(constant(most, 32));
-      const Register zero = constant(0, 32);
-      small ? void(compute("rsbs", 32, {left, bound})) : void(emit("cmp", {bound, left}));
-      return compute("adc", 32, {direct(zero), immediate(0)});
-    }
+  Register move_if(Condition condition, Register otherwise, int value) {
+    const Register result = update("mov", otherwise, {immediate(value)});
+    last_step().instruction.condition = condition;
+    return result;
+  }
+
+  // Where a shift would wait for its operand, moves follow the flags of a, or those of 1 - a.
+  Register cover_zero_test(Word a) {
+    if (!shifts_early())
+      return compute("lsr", 32, {direct(compute("clz", 32, {reg(a)})), immediate(5)});
+    if (cover_setting_flags(a))
+      return move_if(Condition::eq, compute("mov", 32, {immediate(0)}), 1);
+    return move_if(Condition::lo, compute("rsbs", 32, {reg(a), immediate(1)}), 0);
+  }
+
+  // a - (a - 1) - borrow, or else a move that the making of a has set the flags for.
+  Register cover_nonzero_test(Word a) {
+    if (style.shares && cover_setting_flags(a)) return move_if(Condition::ne, in(a), 1);
+    const Operand value = reg(a);
+    return compute("sbc", 32, {value, direct(compute("subs", 32, {value, immediate(1)}))});
+  }
+
+  // a < k just if k - 1 - a does not borrow, and in that order a may be shifted.
+  Register cover_by_reversal(Word word) {
+    const Word a = arg(word, 0);
+    const auto most = static_cast<std::int64_t>(node(arg(word, 1)).value - 1);
+    const bool small = !is_free_shift(a) && takes_immediate("rsbs", 32, most);
+    const Operand left = last_operand("cmp", a, 32);
+    const Operand bound = small ? immediate(most) : direct(constant(most, 32));
     const Register zero = constant(0, 32);
-    if (is(word, less)) return conditional(word, zero, "mov", {immediate(1)});
-    compare(word);
-    return compute("adc", 32, {direct(zero), immediate(0)});
+    small ? void(compute("rsbs", 32, {left, bound})) : void(emit("cmp", {bound, left}));
+    return is(word, below) ? compute("adc", 32, {direct(zero), immediate(0)})
+                           : move_if(Condition::lo, zero, 1);
+  }
+
+  Register cover_comparison(Word word) {
+    const Word a = arg(word, 0);
+    if (is_zero_test(word)) return is(word, below) ? cover_zero_test(a) : cover_nonzero_test(a);
+    const bool reverses =
+        style.fuse && is(arg(word, 1), Operation::constant) &&
+        (is(word, below) || (is(word, at_least) && is_free_shift(a) && shifts_early()));
+    if (reverses) return cover_by_reversal(word);
+    if (is(word, below)) return compute("rsb", 32, {direct(borrow_mask(word)), immediate(0)});
+    in(a);
+    const Register zero = constant(0, 32);
+    const Condition condition = compare(word);
+    return is(word, less) ? move_if(condition, zero, 1)
+                          : compute("adc", 32, {direct(zero), immediate(0)});
   }
 
   // The comparison comes first, so that an arm may overwrite what was compared.
@@ -273,8 +381,11 @@ class ArmSelector final : public Selector {
       const auto value = number(arg(if_true, 1), 32);
       const auto adder = value ? adder_of(*value) : std::nullopt;
       if (adder) return conditional_step(comparison, adder->first, base, immediate(adder->second));
+      if (value && sketch.constant_of(arg(comparison, 1)) == static_cast<std::uint32_t>(-*value))
+        return conditional_step(comparison, "sub", base, reg(arg(comparison, 1)));
       if (value && *value < 0)
         return conditional_step(comparison, "sub", base, direct(constant(-*value, 32)));
+      return conditional_step(comparison, "add", base, reg(arg(if_true, 1)));
     }
     return conditional(comparison, base, "mov", {reg(if_true)});
   }
@@ -291,12 +402,7 @@ class ArmSelector final : public Selector {
         return either_order("and", "and", a, b);
       case bit_or: return either_order("orr", "orr", a, b);
       case bit_xor: return either_order("eor", "eor", a, b);
-      case shl:
-        if (const auto source = cleared_low_bits(word);
-            source && is_immediate_mask(~0U << amount(word)))
-          return cover_and(*source, ~0U << amount(word));
-        if (amount(word) == 1) return compute("add", 32, {reg(a), reg(a)});
-        return compute("lsl", 32, {reg(a), immediate(amount(word))});
+      case shl: return cover_shift_left(word);
       case lsr: return compute("lsr", 32, {reg(a), immediate(amount(word))});
       case asr: return compute("asr", 32, {reg(a), immediate(amount(word))});
       case rotate: return compute("ror", 32, {reg(a), immediate(amount(word))});
@@ -330,6 +436,13 @@ class ArmSelector final : public Selector {
                                                     : "umaal";
     emit(name, {direct(low), direct(high), a, b}).ties = ties;
     return {low, high};
+  }
+
+  bool store_pair(Register first, Register second, Register array, int offset) override {
+    const Operands operands{direct(first), direct(second), address(array, offset)};
+    if (machine.isa->family != Family::thumb2 || !takes("strd", operands)) return false;
+    emit("strd", operands);
+    return true;
   }
 
   void store(Register value, int bits, Register& array, int& offset) override {

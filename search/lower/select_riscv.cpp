@@ -63,6 +63,10 @@ class RiscvSelector final : public Selector {
     }
   }
 
+  int operand_demand(Word word) const override {
+    return is_comparison(word) && compares_signed_word(word) ? 32 : Selector::operand_demand(word);
+  }
+
   Register op(std::string_view name, bool on_words, Operands sources) {
     return compute(on_words && word_bits == 64 ? std::string(name) + "w" : std::string(name),
                    word_bits, sources);
@@ -154,6 +158,31 @@ class RiscvSelector final : public Selector {
     return op("slli", on_words, {reg(a), immediate(amount(word))});
   }
 
+  // The low half of `word` with its sign extended.
+  Register signed_word(Word word) {
+    if (is_unsigned_word(word) && demand(word) <= 32) return signed_word(arg(word, 0));
+    if (absorbs(word, shl) && amount(word) <= 11 && is(arg(word, 0), lsr) &&
+        amount(arg(word, 0)) == amount(word)) {
+      return op("andi",
+                {direct(signed_word(arg(arg(word, 0), 0))), immediate(-(1 << amount(word)))});
+    }
+    const bool has_word_form = absorbs(word, add) || absorbs(word, sub) ||
+                               absorbs(word, Operation::select) ||
+                               (absorbs(word, shl) && amount(word) < 32);
+    if (node(word).signed_bits <= 32 || (is(word, mul) && is_narrow(word))) return in(word);
+    return has_word_form ? cover_as(word, true) : op("addiw", {reg(word), immediate(0)});
+  }
+
+  // A factor that is shifted up puts the product at the top of a 32-bit word.
+  Register extend_product(Word word) {
+    const Word product = arg(word, 0);
+    const int spare = 32 - amount(word);
+    const Register factor = constant(node(arg(product, 1)).value << spare, 32);
+    const Register raised =
+        op("mul", true, {reg(arg(product, 0)), direct(view(factor, word_bits))});
+    return op(is(word, zext) ? "srli" : "srai", true, {direct(raised), immediate(spare)});
+  }
+
   Register cover_extension(Word word) {
     const Word source = arg(word, 0);
     if (is(word, zext)) {
@@ -161,26 +190,78 @@ class RiscvSelector final : public Selector {
       if (amount(word) == 32 && has_zba())
         return op("add.uw", {reg(source), direct(constant(0, word_bits))});
     } else if (amount(word) == 32) {
-      const bool has_word_form = absorbs(source, add) || absorbs(source, sub) ||
-                                 (absorbs(source, shl) && amount(source) < 32);
-      if (has_word_form) return cover_as(source, true);
-      return is(source, mul) && is_narrow(source) ? in(source)
-                                                  : op("addiw", {reg(source), immediate(0)});
+      return signed_word(source);
     }
+    if (amount(word) < 32 && absorbs(source, mul) && is(arg(source, 1), Operation::constant))
+      return extend_product(word);
     return extend_by_shifts(word, {"slli", "srli", "srai"});
   }
 
-  // Against a bound below 2^31, a 32-bit product compares the same with its sign extended.
-  Word as_compared(Word word, Word bound) const {
-    const bool spared = word_bits == 64 && is_unsigned_word(word) && is(arg(word, 0), mul) &&
-                        is_narrow(arg(word, 0));
-    return spared && node(bound).unsigned_bits < 32 ? arg(word, 0) : word;
+  // Extending the sign of 32-bit values keeps their unsigned order, and word instructions do that
+  // for nothing.
+  bool may_compare_words(Word comparison) const {
+    const Word bound = arg(comparison, 1);
+    return word_bits == 64 && !is(comparison, less) && is_unsigned_word(arg(comparison, 0)) &&
+           is(bound, Operation::constant) && node(bound).unsigned_bits <= 32;
   }
 
-  Register cover_at_least(Word a, Word b) {
-    const auto value = sketch.constant_of(b);
-    if (value && *value != 0) return op("sltu", {direct(constant(*value - 1, word_bits)), reg(a)});
-    return op("xori", {direct(plain("sltu", "sltiu", false, a, b)), immediate(1)});
+  bool compares_signed_word(Word comparison) const {
+    return may_compare_words(comparison) && node(arg(arg(comparison, 0), 0)).signed_bits <= 32;
+  }
+
+  bool compares_words(Word comparison) const {
+    return compares_signed_word(comparison) ||
+           (may_compare_words(comparison) && absorbs(arg(comparison, 0), zext));
+  }
+
+  Operand left_of(Word comparison) {
+    const Word a = arg(comparison, 0);
+    return compares_words(comparison) ? direct(signed_word(arg(a, 0))) : reg(a);
+  }
+
+  Register cover_less(Word word) {
+    const bool on_words = compares_words(word);
+    const auto value = number(arg(word, 1), on_words ? 32 : word_bits);
+    const Operand left = left_of(word);
+    if (value && is_small(*value))
+      return op(is(word, less) ? "slti" : "sltiu", {left, immediate(*value)});
+    return op(is(word, less) ? "slt" : "sltu", {left, operand(arg(word, 1), on_words)});
+  }
+
+  Register cover_at_least(Word word) {
+    const auto value = sketch.constant_of(arg(word, 1));
+    if (value.value_or(0) == 0) return op("xori", {direct(cover_less(word)), immediate(1)});
+    const Register most = constant(*value - 1, compares_words(word) ? 32 : word_bits);
+    return op("sltu", {direct(view(most, word_bits)), left_of(word)});
+  }
+
+  // A short forward branch keeps one arm. It skips the other arm's last instruction or, failing
+  // that, a move.
+  Register cover_select(Word comparison, Word if_true, Word if_false, bool on_words) {
+    const bool keeps_true = if_false > if_true && absorbs(if_false, node(if_false).op) &&
+                            !is(if_false, Operation::constant);
+    const Operand right = operand(arg(comparison, 1), compares_words(comparison));
+    const Operand left = left_of(comparison);
+    const auto arm = [&](Word word) {
+      return on_words && word_bits == 64 ? signed_word(word) : in(word);
+    };
+    const Register kept = arm(keeps_true ? if_true : if_false);
+    const Word other = keeps_true ? if_false : if_true;
+    const std::size_t before = step_count();
+    const Register changed = arm(other);
+    const bool is_last = step_count() > before && absorbs(other, node(other).op) &&
+                         last_step().constant == 0 && !last_step().skip &&
+                         last_step().instruction.operands[0].reg == changed &&
+                         is_plain_operation(effects(last_step().instruction).timing);
+    if (!is_last) op("mv", {direct(changed)});
+    const bool if_below = keeps_true != is(comparison, at_least);
+    const std::string name =
+        std::string(if_below ? "blt" : "bge") + (is(comparison, less) ? "" : "u");
+    Step& step = last_step();
+    const Register result = step.instruction.operands[0].reg;
+    step.skip = match(*machine.isa, name, {left, right, {.kind = Operand::Kind::label}});
+    step.ties = {{result.number, kept.number}};
+    return result;
   }
 
   Register cover_as(Word word, bool on_words) {
@@ -200,9 +281,10 @@ class RiscvSelector final : public Selector {
       case sdiv: return plain("div", "", on_words, a, b);
       case urem: return plain("remu", "", on_words, a, b);
       case srem: return plain("rem", "", on_words, a, b);
-      case below: return plain("sltu", "sltiu", false, as_compared(a, b), b);
-      case less: return plain("slt", "slti", false, a, b);
-      case at_least: return cover_at_least(a, b);
+      case below:
+      case less: return cover_less(word);
+      case at_least: return cover_at_least(word);
+      case Operation::select: return cover_select(a, arg(word, 1), b, on_words);
       default: return cover_extension(word);
     }
   }

@@ -92,6 +92,13 @@ class Thumb1Selector final : public Selector {
     return sketch.is_zero(a) ? compute("negs", 32, {reg(b)}) : plain("subs", a, b, false);
   }
 
+  // 0 - a carries just if a is 0, and a - 1 just if it is not. The rest of each sum cancels.
+  Register cover_zero_test(Word word) {
+    const Register a = in(arg(word, 0));
+    if (is(word, below)) return update("adcs", a, {direct(compute("negs", 32, {direct(a)}))}, true);
+    return update("sbcs", a, {direct(with_immediate("subs", a, 1))});
+  }
+
   Register cover_extension(Word word) {
     const bool zero = is(word, zext);
     if (amount(word) == 8) return compute(zero ? "uxtb" : "sxtb", 32, {reg(arg(word, 0))});
@@ -100,6 +107,7 @@ class Thumb1Selector final : public Selector {
   }
 
   Register cover(Word word) override {
+    if (is_zero_test(word)) return cover_zero_test(word);
     const Word a = node(word).args.front();
     const Word b = node(word).args.back();
     switch (node(word).op) {

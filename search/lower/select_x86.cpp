@@ -48,10 +48,24 @@ class X86Selector final : public Selector {
         {address(first, offset, in(scaled ? arg(index, 0) : index), scaled ? amount(index) : 0)});
   }
 
+  // A byte can be compared where it lies. Comparing 16 bits with an immediate stalls Intel's
+  // decoders.
+  bool compares_part(Word word) const {
+    const Word a = arg(word, 0);
+    return !is(word, less) && absorbs(a, zext) && amount(a) == 8 &&
+           is(arg(word, 1), Operation::constant) && node(arg(word, 1)).unsigned_bits <= 8;
+  }
+
   // Sets the flags, and gives the suffix of the condition under which the comparison holds.
   std::string compare(Word word) {
+    const Word a = arg(word, 0);
+    if (compares_part(word)) {
+      const Operand left = reg(arg(a, 0), amount(a));
+      emit("cmp", {left, immediate(*number(arg(word, 1), amount(a)))});
+      return is(word, below) ? "b" : "ae";
+    }
     const int bits = width(word);
-    const Operand left = reg(arg(word, 0), bits);
+    const Operand left = reg(a, bits);
     if (is(word, less) && sketch.is_zero(arg(word, 1))) {
       emit("test", {left, left});
       return "s";
@@ -83,6 +97,35 @@ class X86Selector final : public Selector {
       return load_address(arg(a, 0), arg(a, 1), *offset, bits);
     }
     return compute("lea", bits, {address(in(a), *offset)});
+  }
+
+  // Sets the zero flag if `word`, a mask or a subtraction of `source`, is 0.
+  void test_for_zero(Word word, Register source) {
+    const int kept = amount(word);
+    if (is(word, add)) {
+      emit("cmp", {direct(source), immediate(*subtracted(word, source.bits))});
+    } else if (kept == 8 || kept == 16 || kept == 32) {
+      emit("test", {direct(view(source, kept)), direct(view(source, kept))});
+    } else if (kept < 32) {
+      update("and", source, {immediate(static_cast<std::int64_t>(low_mask(kept)))});
+    } else {
+      update("shl", source, {immediate(word_bits - kept)});
+    }
+  }
+
+  // The zero is made before the flags are set, since its shortest form changes them.
+  Register cover_comparison(Word word) {
+    const Word a = arg(word, 0);
+    const auto value = subtracted(a, width(a));
+    if (is_zero_test(word) && (absorbs(a, zext) || (value && fits_displacement(*value)))) {
+      const Register source = in(arg(a, 0), width(a));
+      const Register zero = constant(0, word_bits);
+      test_for_zero(a, source);
+      return update(is(word, below) ? "sete" : "setne", view(zero, 8), {});
+    }
+    in(is(a, Operation::constant) ? arg(word, 1) : compares_part(word) ? arg(a, 0) : a);
+    const Register zero = constant(0, word_bits);
+    return update("set" + compare(word), view(zero, 8), {});
   }
 
   Register cover_sub(Word a, Word b, int bits) {
@@ -168,11 +211,7 @@ class X86Selector final : public Selector {
       }
       case below:
       case at_least:
-      case less: {
-        in(is(a, Operation::constant) ? b : a);
-        const Register zero = constant(0, 32);
-        return update("set" + compare(word), view(zero, 8), {});
-      }
+      case less: return cover_comparison(word);
       default: return cover_extension(word, bits);
     }
   }

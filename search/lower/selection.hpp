@@ -26,6 +26,7 @@ struct Pin {
 
 struct Step {
   Instruction instruction;
+  std::optional<Instruction> skip;  // a branch over it; the tie gives the result if that is taken
   boost::container::small_vector<Tie, 2> ties;
   boost::container::small_vector<Pin, 2> pins;
   bool commutes = false;  // the tied source and the last operand may trade places
@@ -57,6 +58,7 @@ struct SelectionStyle {
   Pool literals = Pool::last_resort;
   bool shares = true;  // constants and comparisons, among their users
   bool last_output_first = false;
+  bool pairs_stores = false;
   bool fuse = true;  // shifted operands, multiply-accumulate
 };
 

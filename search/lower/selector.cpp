@@ -93,6 +93,26 @@ void Selector::count_uses(int output_bits) {
   }
 }
 
+bool Selector::store_pair(Register /*first*/, Register /*second*/, Register /*array*/,
+                          int /*offset*/) {
+  return false;
+}
+
+void Selector::store_outputs(Register array, int bits) {
+  const std::vector<Word>& outputs = sketch.outputs;
+  int offset = 0;
+  for (std::size_t i = 0; i < outputs.size(); ++i, offset += bits / 8) {
+    const Register value = in(outputs[i], std::max(bits, 32));
+    const bool pairs = style.pairs_stores && bits == word_bits && i + 1 < outputs.size();
+    if (pairs && store_pair(value, in(outputs[i + 1]), array, offset)) {
+      ++i;
+      offset += bits / 8;
+    } else {
+      store(value, bits, array, offset);
+    }
+  }
+}
+
 Selection Selector::run(const Delivery& delivery) {
   count_uses(delivery.bits);
   selection_.inputs.resize(delivery.input_count);
@@ -102,18 +122,15 @@ Selection Selector::run(const Delivery& delivery) {
     selection_.inputs.emplace_back(array.number);
   }
   if (style.last_output_first) in(sketch.outputs.back(), std::max(delivery.bits, 32));
-  int offset = 0;
-  for (const Word output : sketch.outputs) {
-    const Register value = in(output, std::max(delivery.bits, 32));
-    if (delivery.stored) {
-      store(value, delivery.bits, array, offset);
-      offset += delivery.bits / 8;
-    } else {
-      selection_.outputs.push_back(value.number);
-    }
+  if (delivery.stored) {
+    store_outputs(array, delivery.bits);
+  } else {
+    for (const Word output : sketch.outputs)
+      selection_.outputs.push_back(in(output, std::max(delivery.bits, 32)).number);
   }
   for (Step& step : selection_.steps) {
     step.effects = effects(step.instruction);
+    if (step.skip) step.effects = predicated(effects(*step.skip), step.effects);
     list_values(step);
   }
   return std::move(selection_);
@@ -166,6 +183,10 @@ bool Selector::is_comparison(Word word) const {
   return is(word, below) || is(word, at_least) || is(word, less);
 }
 
+bool Selector::is_zero_test(Word word) const {
+  return (is(word, below) || is(word, at_least)) && sketch.constant_of(arg(word, 1)) == 1U;
+}
+
 bool Selector::absorbs(Word word, Operation op) const { return is(word, op) && uses_[word] == 1; }
 
 bool Selector::uses_part(Word whole, int index) const { return uses_[whole + 1 + index] != 0; }
@@ -174,6 +195,12 @@ std::optional<std::int64_t> Selector::number(Word word, int bits) const {
   const auto value = sketch.constant_of(word);
   if (!value) return std::nullopt;
   return static_cast<std::int64_t>(sign_extend(*value, bits));
+}
+
+std::optional<std::int64_t> Selector::subtracted(Word word, int bits) const {
+  const auto addend = absorbs(word, add) ? sketch.constant_of(arg(word, 1)) : std::nullopt;
+  if (!addend) return std::nullopt;
+  return static_cast<std::int64_t>(sign_extend(-*addend, bits));
 }
 
 std::optional<Word> Selector::cleared_low_bits(Word word) const {
@@ -263,6 +290,13 @@ Register Selector::extend_by_shifts(
   }
   const Register raised = binary(left, in(source), immediate(distance));
   return binary(is(word, zext) ? logical : arithmetic, raised, immediate(spare));
+}
+
+bool Selector::is_own_carry(Word sum, Word carry) const {
+  if (!absorbs(sum, part) || !absorbs(carry, part) || carry != sum + 1) return false;
+  const SketchNode& whole = node(arg(sum, 0));
+  return whole.op == wide_add && whole.args.size() == 4 && sketch.is_zero(whole.args[1]) &&
+         sketch.is_zero(whole.args[3]);
 }
 
 // Every operand is in place before the first instruction, so that nothing disturbs the carry.

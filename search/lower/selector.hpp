@@ -26,6 +26,8 @@ class Selector {
   virtual std::vector<Register> cover_parts(Word word) = 0;
   virtual Register build_constant(std::uint64_t value, int bits) = 0;
   virtual void store(Register value, int bits, Register& array, int& offset) = 0;
+  // Two words with one instruction; false if the set has none that takes any two registers.
+  virtual bool store_pair(Register first, Register second, Register array, int offset);
   // The operand that instruction `name` takes last: an immediate where it may be.
   virtual Operand last_operand(std::string_view name, Word word, int bits);
 
@@ -42,6 +44,11 @@ class Selector {
   int amount(Word word) const { return static_cast<int>(sketch[word].value); }
   bool is(Word word, Operation op) const { return sketch[word].op == op; }
   bool is_comparison(Word word) const;
+  // Whether `word` is a < 1 or a >= 1, which test a for zero.
+  bool is_zero_test(Word word) const;
+  // If `word` is a - k for a user that it alone has, the k, as a signed number of this width.
+  std::optional<std::int64_t> subtracted(Word word, int bits) const;
+  bool is_used(Word word) const { return uses_[word] != 0; }
   bool is_covered(Word word) const { return registers_[word].exists(); }
   // Whether `word` is an `op` whose only user may take it in.
   bool absorbs(Word word, Operation op) const;
@@ -75,6 +82,7 @@ class Selector {
   // Whichever of the two forms the set has.
   Register binary(std::string_view name, Register a, const Operand& b, bool commutes = false);
   Step& last_step() { return selection_.steps.back(); }
+  std::size_t step_count() const { return selection_.steps.size(); }
 
   // The last step has set the flags for this comparison, which a later one may then skip.
   void note_flags(Word comparison) { compared_ = {comparison, selection_.steps.size()}; }
@@ -84,6 +92,8 @@ class Selector {
   // An extension, with any shift below it, as a left shift and a right one.
   Register extend_by_shifts(Word word,
                             const std::array<std::string_view, 3>& left_logical_arithmetic);
+  // Whether `carry` is nothing but the carry out of `sum`, and neither has another user.
+  bool is_own_carry(Word sum, Word carry) const;
   // wide_add or wide_sub, by the instructions for its first, middle and last words.
   std::vector<Register> carry_chain(Word word, const std::array<std::string_view, 3>& names);
 
@@ -94,6 +104,7 @@ class Selector {
 
  private:
   void count_uses(int output_bits);
+  void store_outputs(Register array, int bits);
 
   Selection selection_;
   Word covering_ = 0;

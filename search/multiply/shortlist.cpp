@@ -10,15 +10,17 @@ namespace {
 using PerValue = boost::container::small_vector<int, 32>;
 
 // When the outputs are ready, if a value is ready a cycle after its operands and a shifted operand
-// is needed a cycle early, unless the shift is at most `quick_shift`. A doubling is an addition.
+// is needed a cycle early, unless the shift is at most `quick_shift`. A doubling is an addition,
+// and a core that has quick shifts does any shift quickly on its own.
 int latency(const Chain& chain, int quick_shift, bool single_issue) {
   PerValue ready{0};
   const auto start = [&](int value, int shift) {
     return ready[value] + (shift > quick_shift ? 1 : 0);
   };
   for (const ChainStep& step : chain.steps) {
-    const bool doubles = step.right_sign == 0 && step.left_sign > 0 && step.left_shift == 1;
-    const int operands = std::max(start(step.left, doubles ? 0 : step.left_shift),
+    const bool is_quick =
+        step.right_sign == 0 && step.left_sign > 0 && (step.left_shift == 1 || quick_shift > 0);
+    const int operands = std::max(start(step.left, is_quick ? 0 : step.left_shift),
                                   start(step.right, step.right_shift));
     ready.push_back(std::max(operands, single_issue ? ready.back() : 0) + 1);
   }

@@ -120,6 +120,20 @@ TEST_CASE("a library call counts with its routine's cycles, bytes and stack") {
   CHECK(figures.timing_hazards == std::set<std::string>{"a branch", "a call"});
 }
 
+TEST_CASE("the compilers extend a narrow result too, where their convention would spare them") {
+  for (const char* expression : {"", "x * 3"}) {
+    const Figures figures = measure_one("zen3", problem_of("x * 3", "u8"), expression);
+    CHECK((figures.cycles_max == 2 && figures.check == Check::proved));
+  }
+}
+
+TEST_CASE("a predicated branch costs the same whichever way it goes") {
+  const Figures figures =
+      measure_one("sifive-u74", problem_of("x - (x >> 31) * 15", "i32"), "x < 0 ? x + 15 : x");
+  CHECK(figures.timing_hazards.contains("a branch"));
+  CHECK(figures.cycles_min == figures.cycles_max);
+}
+
 TEST_CASE("inline code is proved or refuted, and a call is tested") {
   CHECK(measure_one("cortex-m4", problem_of("x / 10"), "").check == Check::proved);
   CHECK(measure_one("cortex-m4", problem_of("x / 10"), "x * 429496730ull >> 32").check ==
@@ -155,6 +169,7 @@ TEST_CASE("a compiler's command gains only the flags that it lacks") {
   CHECK(completed("arm-none-eabi-gcc -Os -march=armv7-m") ==
         "arm-none-eabi-gcc -Os -march=armv7-m -mthumb");
   CHECK(completed("clang -O1") == "clang -O1 --target=arm-none-eabi -mcpu=cortex-m4 -mthumb");
+  CHECK(find_compilers(find_cpu("cortex-m4"), {}, Goal::size).found[0].command.back() == "-Os");
   CHECK_THROWS_AS(completed("no-such-compiler"), Error);
   CHECK_THROWS_AS(completed("riscv64-unknown-elf-gcc"), Error);
 }

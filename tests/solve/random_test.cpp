@@ -82,6 +82,8 @@ class Dealer {
                                                             "x % {d} * {e} / {f}",
                                                             "x >> {e} % 9",
                                                             "x == {b}",
+                                                            "x / {d} * {d}",
+                                                            "x % {d} == {e}",
                                                             "x / {d} / {e}",
                                                             "x / {e}, x / {d}, x % {e}"});
     const std::string d = constant(type.bits, type.is_signed);

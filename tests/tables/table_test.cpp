@@ -138,10 +138,16 @@ TEST_CASE("saved tables of every CPU are proved again") {
     CAPTURE(cpu->name);
     const bool divides = cpu->isa->family != Family::adders;
     const TableRequest rows =
-        request(divides ? "x / c, x % c" : "-x * c", "-7,1,10", cpu->name, {.effort = 1}, "i32");
-    CHECK(check(table(rows)) == std::pair{3, 0});
-    CHECK(check(table(rows, TableFormat::json)) == std::pair{3, 0});
+        request(divides ? "x / c, x % c" : "-x * c", "-7,1,10,16", cpu->name, {.effort = 1}, "i32");
+    CHECK(check(table(rows)) == std::pair{4, 0});
+    CHECK(check(table(rows, TableFormat::json)) == std::pair{4, 0});
   }
+}
+
+TEST_CASE("a saved sequence may end in a label") {
+  const std::string saved = table(request("x % c", "3221225472", "sifive-u74"));
+  CHECK(saved.find("; 1:\"") != std::string::npos);
+  CHECK(check(saved) == std::pair{1, 0});
 }
 
 TEST_CASE("saved tables are read as people keep them, and changes are caught") {

@@ -57,6 +57,19 @@ TEST_CASE("a dual-issue core pairs what is independent and has a unit free") {
   CHECK(cycles("sifive-u74", "sh1add a1, a0, a0; sh2add a2, a0, a0") == 2);
 }
 
+TEST_CASE("a shift through the carry waits for the flags") {
+  CHECK(cycles("cortex-m7", "lsrs r1, r1, #1; mov r0, r0, rrx") == 2);
+}
+
+TEST_CASE("on the U74, a branch and the one instruction that it skips take a cycle of their own") {
+  const Cpu& cpu = find_cpu("sifive-u74");
+  Program program = program_of(cpu, "mv a1, a0; bgez a0, 0; addi a2, a0, 15; mv a3, a0");
+  CHECK(price(cpu, program).cycles == 2);
+  program[1].operands.back().value = 3;
+  CHECK(price(cpu, program).cycles == 3);
+  CHECK_FALSE(is_constant_time(cpu, program));
+}
+
 TEST_CASE("an out-of-order core takes its critical path, with constants off it") {
   CHECK(cycles("neoverse-n1", "mov w1, #52429; movk w1, #52428, lsl #16; umull x0, w0, w1") == 2);
   CHECK(cycles("zen3", "mov %edi, %eax; shl $3, %eax; sub %edi, %eax") == 2);

@@ -253,15 +253,24 @@ void hardware_divide(Stage& stage) {
   const bool truncates = division.bias == (is_signed ? division.d - 1 : 0);
   if (!machine.divides || division.a != 1 || division.b != 0 || !truncates) return;
   if (stage.words({division.range.lo, std::max(division.range.hi, division.d)}) > 1) return;
-  if (division.wants_remainder && (division.wants_quotient || !machine.takes_remainders)) return;
+  if (division.wants_remainder && !machine.multiplies) return;
   stage.finish("the divide instruction", [=](Arithmetic& math, const Number& v) {
-    const auto divided = [&](Operation op, const Interval& range) {
-      return math.number(math.sketch.apply(op, v.words[0], math.word(division.d)), range) * 1;
-    };
-    if (division.wants_remainder)
-      return Parts{{},
-                   divided(is_signed ? Operation::srem : Operation::urem, division.remainders())};
-    return Parts{divided(is_signed ? Operation::sdiv : Operation::udiv, division.quotients())};
+    Sketch& sketch = math.sketch;
+    const int sign = division.negated && is_signed ? -1 : 1;
+    const Word divisor = math.word(division.d * sign);
+    if (!division.wants_quotient && math.machine.takes_remainders) {
+      const Word remainder =
+          sketch.apply(is_signed ? Operation::srem : Operation::urem, v.words[0], divisor);
+      return Parts{{}, math.number(remainder, division.remainders()) * 1};
+    }
+    const Number quotient = math.number(
+        sketch.apply(is_signed ? Operation::sdiv : Operation::udiv, v.words[0], divisor),
+        division.quotients() * sign);
+    if (!division.wants_remainder) return Parts{quotient * sign};
+    // The divisor is in a register already.
+    const Word multiple = sketch.apply(Operation::mul, quotient.words[0], divisor);
+    return Parts{quotient * sign,
+                 math.number(sketch.sub(v.words[0], multiple), division.remainders()) * 1};
   });
 }
 

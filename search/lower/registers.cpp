@@ -25,7 +25,8 @@ struct Life {
   int wish = nowhere;  // the register where it, or its heir, has to be
   int reg = nowhere;
   int slot = nowhere;
-  int bits = 64;  // how much of it a move has to copy
+  int bits = 64;            // how much of it a move has to copy
+  RegisterSet shunned = 0;  // that an instruction which reads it needs for another value
   bool hoisted = false;
 };
 
@@ -76,11 +77,14 @@ class Assigner {
     }
   }
 
-  int bits_read(const Step& step, Value source) const {
+  static int bits_read(const Step& step, Value source) {
     const auto tie = std::ranges::find(step.ties, source, &Tie::source);
-    int bits = step.pins.empty() ? 0 : isa_.word_bits;
+    const auto pin = std::ranges::find(step.pins, source, &Pin::value);
+    int bits = 0;
     for (const Use& use : step.effects.uses) {
-      if (use.reg.number == source || (tie != step.ties.end() && use.reg.number == tie->result))
+      const int reg = use.reg.number;
+      if (reg == source || (tie != step.ties.end() && reg == tie->result) ||
+          (pin != step.pins.end() && reg == pin->real))
         bits = std::max<int>(bits, use.reg.bits);
     }
     return bits;
@@ -98,8 +102,12 @@ class Assigner {
     for (int i = end_; i-- > 0;) {
       const Step& step = selection_.steps[i];
       for (const Pin& pin : step.pins) {
-        if (!pin.is_result) wish(pin.value, pin.real);
         reserve(pin.real, i);
+        if (pin.is_result) continue;
+        wish(pin.value, pin.real);
+        for (const Value source : step.sources) {
+          if (source != pin.value) lives_[source].shunned |= only(pin.real);
+        }
       }
       for (const Tie& tie : step.ties) {
         const Value source = dying_source(step, tie, i);
@@ -159,9 +167,11 @@ class Assigner {
   int free_register(Value value, RegisterSet allowed) const {
     const Life& life = lives_[value];
     const auto drawback = [&](int reg) {
-      const bool in_the_way = reserved_from_[reg] < life.heir_dies;
-      return std::tuple(reg != life.wish, in_the_way,
-                        (done_.written & only(reg)) == 0 && reg != plan_.inputs[0]);
+      const bool in_the_way =
+          reserved_from_[reg] < life.heir_dies || (life.shunned & only(reg)) != 0;
+      const bool is_spent = (done_.written & only(reg)) != 0 || reg == plan_.inputs[0] ||
+                            (!plan_.outputs.empty() && reg == plan_.outputs[0]);
+      return std::tuple(reg != life.wish, in_the_way, !is_spent);
     };
     int best = nowhere;
     for (const int reg : plan_.pool) {
@@ -234,6 +244,15 @@ class Assigner {
     }
   }
 
+  // As with cdq and then idiv.
+  bool next_pin_is_same(const Pin& pin) const {
+    const auto is_same = [&](const Pin& next) {
+      return next.value == pin.value && next.real == pin.real;
+    };
+    return now_ + 1 < end_ && lives_[pin.value].last_read == now_ + 1 &&
+           std::ranges::any_of(selection_.steps[now_ + 1].pins, is_same);
+  }
+
   void fill_pins(const Step& step) {
     for (const Pin& pin : step.pins) busy_ |= only(pin.real);
     for (const Pin& pin : step.pins) {
@@ -242,7 +261,9 @@ class Assigner {
         if (holder != nowhere && lives_[holder].last_read > now_) evict(holder);
       } else if (holder != pin.value) {
         if (holder != nowhere) evict(holder);
-        copy(pin.real, pin.value);
+        const bool stays =
+            std::ranges::count(step.pins, pin.real, &Pin::real) == 1 && next_pin_is_same(pin);
+        stays ? move(pin.value, pin.real) : copy(pin.real, pin.value);
       }
     }
   }

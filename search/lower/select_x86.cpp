@@ -1,5 +1,6 @@
 // Covers a Sketch with x86-64 instructions.
 #include <algorithm>
+#include <bit>
 
 #include "core/bits.hpp"
 #include "search/lower/selector.hpp"
@@ -56,22 +57,19 @@ class X86Selector final : public Selector {
            is(arg(word, 1), Operation::constant) && node(arg(word, 1)).unsigned_bits <= 8;
   }
 
-  // Sets the flags, and gives the suffix of the condition under which the comparison holds.
-  std::string compare(Word word) {
+  // Sets the flags, and gives the suffix of the condition under which the comparison holds or, if
+  // `inverts`, fails.
+  std::string compare(Word word, bool inverts = false) {
     const Word a = arg(word, 0);
-    if (compares_part(word)) {
-      const Operand left = reg(arg(a, 0), amount(a));
-      emit("cmp", {left, immediate(*number(arg(word, 1), amount(a)))});
-      return is(word, below) ? "b" : "ae";
-    }
-    const int bits = width(word);
-    const Operand left = reg(a, bits);
+    const int bits = compares_part(word) ? amount(a) : width(word);
+    const Operand left = reg(compares_part(word) ? arg(a, 0) : a, bits);
     if (is(word, less) && sketch.is_zero(arg(word, 1))) {
       emit("test", {left, left});
-      return "s";
+      return inverts ? "ns" : "s";
     }
     emit("cmp", {left, last_operand("cmp", arg(word, 1), bits)});
-    return is(word, below) ? "b" : is(word, at_least) ? "ae" : "l";
+    if (is(word, less)) return inverts ? "ge" : "l";
+    return is(word, below) != inverts ? "b" : "ae";
   }
 
   Register with_carry(std::string_view name, Word rest, Word comparison, int addend, int bits) {
@@ -99,12 +97,18 @@ class X86Selector final : public Selector {
     return compute("lea", bits, {address(in(a), *offset)});
   }
 
-  // Sets the zero flag if `word`, a mask or a subtraction of `source`, is 0.
+  // Whether the test of `word` for zero can take in the mask or the subtraction that makes it.
+  bool tests_directly(Word word) const {
+    const auto value = subtracted(word, width(word));
+    return value ? fits_displacement(*value) : absorbs(word, zext);
+  }
+
+  // Sets the zero flag if `word` is 0. `source` holds it or, if it tests directly, its operand.
   void test_for_zero(Word word, Register source) {
-    const int kept = amount(word);
-    if (is(word, add)) {
+    const int kept = tests_directly(word) ? amount(word) : source.bits;
+    if (is(word, add) && tests_directly(word)) {
       emit("cmp", {direct(source), immediate(*subtracted(word, source.bits))});
-    } else if (kept == 8 || kept == 16 || kept == 32) {
+    } else if (kept >= 8 && std::has_single_bit(static_cast<unsigned>(kept))) {
       emit("test", {direct(view(source, kept)), direct(view(source, kept))});
     } else if (kept < 32) {
       update("and", source, {immediate(static_cast<std::int64_t>(low_mask(kept)))});
@@ -116,9 +120,8 @@ class X86Selector final : public Selector {
   // The zero is made before the flags are set, since its shortest form changes them.
   Register cover_comparison(Word word) {
     const Word a = arg(word, 0);
-    const auto value = subtracted(a, width(a));
-    if (is_zero_test(word) && (absorbs(a, zext) || (value && fits_displacement(*value)))) {
-      const Register source = in(arg(a, 0), width(a));
+    if (is_zero_test(word)) {
+      const Register source = tests_directly(a) ? in(arg(a, 0), width(a)) : in(a, width(word));
       const Register zero = constant(0, word_bits);
       test_for_zero(a, source);
       return update(is(word, below) ? "sete" : "setne", view(zero, 8), {});
@@ -126,6 +129,15 @@ class X86Selector final : public Selector {
     in(is(a, Operation::constant) ? arg(word, 1) : compares_part(word) ? arg(a, 0) : a);
     const Register zero = constant(0, word_bits);
     return update("set" + compare(word), view(zero, 8), {});
+  }
+
+  // The arm that nothing else needs is the one to overwrite.
+  Register cover_select(Word comparison, Word if_true, Word if_false, int bits) {
+    const bool inverts =
+        style.shares && absorbs(if_true, node(if_true).op) && !absorbs(if_false, node(if_false).op);
+    const Operand moved = reg(inverts ? if_false : if_true, bits);
+    const Register kept = in(inverts ? if_true : if_false, bits);
+    return update("cmov" + compare(comparison, inverts), kept, {moved});
   }
 
   Register cover_sub(Word a, Word b, int bits) {
@@ -204,11 +216,7 @@ class X86Selector final : public Selector {
       case sdiv:
       case urem:
       case srem: return cover_division(word, bits);
-      case Operation::select: {
-        const Operand chosen = reg(arg(word, 1), bits);
-        const Register otherwise = in(b, bits);
-        return update("cmov" + compare(a), otherwise, {chosen});
-      }
+      case Operation::select: return cover_select(a, arg(word, 1), b, bits);
       case below:
       case at_least:
       case less: return cover_comparison(word);

@@ -70,10 +70,10 @@ std::vector<ProductWay> chain_ways(Workshop& workshop, const ProductKey& key,
   }
   Chains found = find_chains(isa, bits, std::span(&constant, 1), limits);
   if (is_whole_problem) workshop.chain_bound = std::max(workshop.chain_bound, found.lower_bound);
-  if (!workshop.products_only)
-    found.chains.resize(std::min(found.chains.size(), chains_kept_in_a_division));
+
   std::vector<ProductWay> ways;
   for (Chain& chain : found.chains) {
+    if (!workshop.products_only && ways.size() == chains_kept_in_a_division) break;
     if (key.bits > 64 && whole_factor(chain) != frame.factor) continue;
     ways.push_back({frame.factor, frame.negated, frame.shift, std::move(chain)});
   }
@@ -152,7 +152,8 @@ Words Arithmetic::add_product(const Words& sum, const Number& value, const BigIn
     words.insert(words.begin(), sum[0]);
     return words;
   }
-  if (value.range == Interval{-1, 0} && (abs(factor) != 1 || (count > 1 && !machine.has_carry))) {
+  if (value.range == Interval{-1, 0} &&
+      (abs(factor) != 1 || (count > 1 && !machine.has_carry && choose(2) == 1))) {
     // As it was written, it may be a constant that the code has already.
     const BigInt& weight = bit_length(unreduced) <= bits ? unreduced : factor;
     const bool subtracts = weight > 0;

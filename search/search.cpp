@@ -130,7 +130,7 @@ SearchResult search(const Problem& problem, const Cpu& cpu, const Settings& sett
   const Enumeration enumeration = enumerate_if_it_can_win(problem, workshop, trials);
   std::vector<Trial> enumerated = first_trials(enumeration.recipes, workshop);
   std::ranges::move(enumerated, std::back_inserter(trials));
-  const std::size_t breadth = 1 + 2 * workshop.level();
+  const std::size_t breadth = 1 + 4 * workshop.level();
   for (std::size_t i = 0, count = std::min(trials.size(), breadth); i < count; ++i)
     improve(trials[i], workshop, trials);
   drop_repeats(trials);

@@ -90,7 +90,10 @@ Word Sketch::add(Word a, Word b) {
 }
 
 bool Sketch::is_low_part(Word part, Word whole) const {
-  return nodes_[part].op == zext && nodes_[part].args[0] == whole;
+  const SketchNode& low = nodes_[part];
+  const SketchNode& all = nodes_[whole];
+  return low.op == zext && (low.args[0] == whole || (all.op == zext && all.args[0] == low.args[0] &&
+                                                     all.value > low.value));
 }
 
 Word Sketch::sub(Word a, Word b) {
@@ -99,7 +102,9 @@ Word Sketch::sub(Word a, Word b) {
   const SketchNode right = nodes_[b];
   if (is_low_part(b, a)) {
     const auto bits = static_cast<int>(right.value);
-    return shift(shl, shift(lsr, a, bits), bits);
+    if (right.args[0] == a) return shift(shl, shift(lsr, a, bits), bits);
+    return apply(bit_and, right.args[0],
+                 constant(low_mask(static_cast<int>(nodes_[a].value)) >> bits << bits));
   }
   if (right.op == Operation::sub && is_zero(right.args[0])) return add(a, right.args[1]);
   if (right.op == Operation::sub && is_zero(a)) return sub(right.args[1], right.args[0]);

@@ -165,9 +165,11 @@ Plan Planner::best_plan(const Division& division) { return search(division, no_l
 
 std::vector<Plan> Planner::plans(const Division& division) {
   series.allow_deep_searches(6 << std::min(workshop.level(), 8));
-  // Prices of several words are rougher, since registers run short.
-  const int words = workshop.machine.words_for(bits_for(division.range));
-  return search(division, no_limit, unit_ * (1 + workshop.level()) * std::min(words, 2));
+  // Prices of several words are rougher, since registers run short. With a multiplier there are so
+  // few plans that more can be kept.
+  const bool is_wide = workshop.machine.words_for(bits_for(division.range)) > 1;
+  return search(division, no_limit,
+                unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
 }
 
 }  // namespace byconst

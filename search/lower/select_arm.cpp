@@ -249,7 +249,7 @@ class ArmSelector final : public Selector {
     return either_order("sub", "rsb", a, b);
   }
 
-  Register cover_and(Word a, std::uint32_t mask) {
+  Register mask_with(Word a, std::uint32_t mask) {
     if (takes_immediate("and", 32, mask)) return compute("and", 32, {reg(a), immediate(mask)});
     return compute("bic", 32, {reg(a), immediate(~mask)});
   }
@@ -258,17 +258,34 @@ class ArmSelector final : public Selector {
     return takes_immediate("and", 32, mask) || takes_immediate("bic", 32, ~mask);
   }
 
+  // If the zeros of the mask are one run, and the set has bfc.
+  std::optional<Register> clear_field(Word a, std::uint32_t mask) {
+    const int lowest = std::countr_one(mask);
+    const int count = std::popcount(~mask);
+    const Operands field{immediate(lowest), immediate(count)};
+    if (low_mask(count) << lowest != ~mask ||
+        !takes("bfc", {any(32), immediate(lowest), immediate(count)}))
+      return std::nullopt;
+    return update("bfc", in(a), field);
+  }
+
+  Register cover_and(Word a, Word b) {
+    if (const auto mask = number(b, 32); mask && !is_free_shift(a)) {
+      if (is_immediate_mask(*mask)) return mask_with(a, *mask);
+      if (const auto cleared = clear_field(a, *mask)) return *cleared;
+    }
+    return either_order("and", "and", a, b);
+  }
+
   Register cover_shift_left(Word word) {
     const Word a = arg(word, 0);
-    if (const auto mask = clearing_mask(word)) return cover_and(arg(a, 0), *mask);
+    if (const auto mask = clearing_mask(word)) return mask_with(arg(a, 0), *mask);
     if (cleared_low_bits(word) && !is_covered(a)) {
-      const Operand bits = immediate(amount(word));
-      if (takes("bfc", {any(32), immediate(0), bits}))
-        return update("bfc", in(arg(a, 0)), {immediate(0), bits});
+      if (const auto cleared = clear_field(arg(a, 0), ~0U << amount(word))) return *cleared;
       if (amount(word) <= 16)
         return compute(
             "bic", 32,
-            {direct(cover_and(arg(a, 0), ~0xFFU)), immediate((1 << amount(word)) - 256)});
+            {direct(mask_with(arg(a, 0), ~0xFFU)), immediate((1 << amount(word)) - 256)});
     }
     if (amount(word) == 1) return compute("add", 32, {reg(a), reg(a)});
     return compute("lsl", 32, {reg(a), immediate(amount(word))});
@@ -280,7 +297,7 @@ class ArmSelector final : public Selector {
     const std::uint32_t rest = (1U << first) - (1U << bits);
     if (!takes_immediate("bic", 32, rest)) return std::nullopt;
     const Register low =
-        first == 16 ? compute("uxth", 32, {reg(source)}) : cover_and(source, (1U << first) - 1);
+        first == 16 ? compute("uxth", 32, {reg(source)}) : mask_with(source, (1U << first) - 1);
     return compute("bic", 32, {direct(low), immediate(rest)});
   }
 
@@ -295,10 +312,10 @@ class ArmSelector final : public Selector {
       return compute(field, 32, {reg(arg(source, 0)), immediate(amount(source)), immediate(bits)});
     }
     const std::uint32_t mask = ((1U << bits) - 1) & ~0U << (is(source, shl) ? amount(source) : 0);
-    if (zero && shifts_early() && is_immediate_mask(mask)) return cover_and(source, mask);
+    if (zero && shifts_early() && is_immediate_mask(mask)) return mask_with(source, mask);
     if (bits == 8) return compute(zero ? "uxtb" : "sxtb", 32, {reg(source)});
     if (bits == 16) return compute(zero ? "uxth" : "sxth", 32, {reg(source)});
-    if (zero && is_immediate_mask((1U << bits) - 1)) return cover_and(source, (1U << bits) - 1);
+    if (zero && is_immediate_mask((1U << bits) - 1)) return mask_with(source, (1U << bits) - 1);
     if (has_fields) return compute(field, 32, {reg(source), immediate(0), immediate(bits)});
     if (zero && !style.fuse)
       return compute("and", 32, {reg(source), direct(constant((1U << bits) - 1, 32))});
@@ -396,10 +413,7 @@ class ArmSelector final : public Selector {
     switch (node(word).op) {
       case add: return cover_add(a, b);
       case sub: return cover_sub(a, b);
-      case bit_and:
-        if (const auto mask = number(b, 32); mask && !is_free_shift(a) && is_immediate_mask(*mask))
-          return cover_and(a, *mask);
-        return either_order("and", "and", a, b);
+      case bit_and: return cover_and(a, b);
       case bit_or: return either_order("orr", "orr", a, b);
       case bit_xor: return either_order("eor", "eor", a, b);
       case shl: return cover_shift_left(word);

@@ -124,7 +124,7 @@ class RiscvSelector final : public Selector {
   Register cover_add(Word a, Word b, bool on_words) {
     const auto value = number(b, word_bits);
     if (value && !is_small(*value) && is_small(*value / 2) && is_small(*value - *value / 2) &&
-        !machine.settings.hoist) {
+        !machine.settings.hoist && style.shares) {
       return op(
           "addi", on_words,
           {direct(op("addi", {reg(a), immediate(*value / 2)})), immediate(*value - *value / 2)});

@@ -45,6 +45,8 @@ constexpr auto tricks = std::to_array<Trick>({
     {"arm1176", "u32", "x % 1048576", 2},
     {"arm1176", "u32", "x % 65", 12},
     {"arm1176", "u16", "x / 4096 * 4096", 1},
+    {"neoverse-n1", "u16", "x / 4096 * 4096", 1},
+    {"cortex-m4", "i32", "x % 128 == 63", 4},
     {"cortex-m4", "u64", "x / 8 * 8", 1},
     {"rv32i", "u64", "x / 8 * 8", 1},
     // Negative constants.
@@ -81,6 +83,16 @@ TEST_CASE("no trick of the compilers is faster, and each answer is right in the 
     CHECK(answer(questions.back()).cost.cycles <= trick.cycles);
   }
   CHECK(faults_in_answers(questions) == std::vector<std::string>{});
+}
+
+TEST_CASE("the divide instruction takes no more bytes than the compilers' at -Os") {
+  const auto bytes = [](const char* cpu, const char* type, const char* spec) {
+    return answer({cpu, spec, parse_type(type), {}, {.goal = Goal::size}}).cost.bytes;
+  };
+  CHECK(bytes("zen3", "u32", "x / 7") <= 11);
+  CHECK(bytes("zen3", "i32", "x % 308") <= 12);
+  CHECK(bytes("cortex-a53", "i32", "x / -5159") <= 8);
+  CHECK(bytes("cortex-a53", "u64", "x % 1729382256910270464") <= 12);
 }
 
 TEST_CASE("a branch is used only where the CPU predicates it, and never in constant time") {

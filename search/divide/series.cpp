@@ -44,6 +44,10 @@ double two_to(int exponent) {
   return std::bit_cast<double>(static_cast<std::uint64_t>(1023 + exponent) << 52);
 }
 
+// Keeps the order of doubles that are not negative, with room below for the index of a value.
+constexpr std::uint64_t key_indexes = 16;
+std::uint64_t key_of(double value) { return std::bit_cast<std::uint64_t>(value) & -key_indexes; }
+
 int magnitude_bits(Int128 value) {
   return bit_length(static_cast<Uint128>(value < 0 ? -value : value));
 }
@@ -140,10 +144,15 @@ class Walk {
   }
 
  private:
+  int shifted_step() const { return goal_->shifts_operands ? 1 : 2; }  // in instructions
+
+  bool has_room_for(int instructions) const {
+    return length_ < longest && instructions_[length_] + instructions < limit_;
+  }
+
   bool push(const SeriesStep& step) {
-    const int own =
-        step.base == SeriesStep::none || step.shift == 0 || goal_->shifts_operands ? 1 : 2;
-    if (length_ == longest || instructions_[length_] + own >= limit_) return false;
+    const int own = step.base == SeriesStep::none || step.shift == 0 ? 1 : shifted_step();
+    if (!has_room_for(own)) return false;
     const Partial& other = values_[step.other];
     const double scale = two_to(-step.shift);
     if (step.shift < 0 &&
@@ -236,26 +245,41 @@ class Walk {
     const double missing = approximate((ratio_ << shift) - values_[length_].coefficient);
     const double size = std::abs(missing);
     const double width = record(shift, missing);
-    if (size * (hi_ - lo_) < 0.25 || steps_left == 0) return;
+    if (size * (hi_ - lo_) < 0.25 || steps_left == 0 || !has_room_for(shifted_step())) return;
     if (may_drop && width > far_behind * std::min(table_[instructions_[length_] + 1][far_off].width,
                                                   unbounded / far_behind))
       return;
-    std::array<std::pair<double, SeriesStep>, 2> best{{{size, {}}, {size, {}}}};
-    for (int other = 0; other <= length_; ++other) {
-      // The power of two that brings this value nearest to what is missing.
-      const int k =
-          1023 - static_cast<int>(
-                     std::bit_cast<std::uint64_t>(size * (4.0 / 3) / values_[other].size) >> 52);
-      const double left = std::abs(size - values_[other].size * two_to(-k));
-      if (k < 1 || k >= goal_->word || left >= best[1].first) continue;
-      best[1] = {left, {length_, other, k, missing < 0 ? -1 : 1}};
-      if (left < best[0].first) std::swap(best[0], best[1]);
-    }
-    for (int i = 0; i < breadth; ++i) {
-      if (best[i].first == size || !push(best[i].second)) continue;
+    const std::array<std::uint64_t, 2> best = nearest_parts(size);
+    for (int i = 0; i < breadth && best[i] < key_of(size); ++i) {
+      const auto other = static_cast<int>(best[i] % key_indexes);
+      if (!push({length_, other, shift_towards(size, other), missing < 0 ? -1 : 1})) continue;
       refine(shift, steps_left - 1, length_ <= 4 ? breadth : 1, deep_);
       --length_;
     }
+  }
+
+  // The right shift that brings a value nearest to `size`. Subtracting the bits of two doubles
+  // gives the exponent of their quotient.
+  int shift_towards(double size, int value) const {
+    const std::int64_t quotient = std::bit_cast<std::int64_t>(size * (4.0 / 3)) -
+                                  std::bit_cast<std::int64_t>(values_[value].size);
+    return -static_cast<int>(quotient >> 52);
+  }
+
+  // The two values that, shifted right, come nearest to `size`: for each, the key of what is left
+  // plus its index. This is the hottest loop of the search, so it has no branch.
+  std::array<std::uint64_t, 2> nearest_parts(double size) const {
+    std::uint64_t first = ~std::uint64_t{0};
+    std::uint64_t second = first;
+    for (int other = 0; other <= length_; ++other) {
+      const int shift = shift_towards(size, other);
+      const bool is_useless = static_cast<unsigned>(shift - 1) >= goal_->word - 1U;
+      const double left = std::abs(size - values_[other].size * two_to(-shift));
+      const std::uint64_t key = (key_of(left) + other) | -static_cast<std::uint64_t>(is_useless);
+      second = std::min(second, std::max(first, key));
+      first = std::min(first, key);
+    }
+    return {first, second};
   }
 
   const SeriesGoal* goal_;

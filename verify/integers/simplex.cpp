@@ -8,6 +8,13 @@ namespace {
 
 constexpr double least_width = 1.0 / 1024;
 
+// The units of work in one step on numbers of so many bits. Those of real divisions are far shorter
+// than `usual_bits`; a long chain of wide products makes them grow without end.
+std::size_t dearness(std::size_t bits) {
+  constexpr std::size_t usual_bits = 1024;
+  return std::max<std::size_t>(bits * bits / (usual_bits * usual_bits), 1);
+}
+
 // Narrows `common` to what also divides every one of `values`.
 void narrow_divisor(BigInt& common, std::span<const BigInt> values) {
   for (const BigInt& value : values) {
@@ -272,13 +279,14 @@ void Simplex::pivot(std::size_t column, const Fractions& entering) {
 
 Simplex::Outcome Simplex::lower(const BigInt& target, Budget& budget, bool must_finish) {
   const std::size_t size = columns_.size();
-  budget.spend(8 * size);
+  budget.spend(8 * size * dearness(bit_length(*scale_)));
   for (std::size_t pivots = 0;; ++pivots) {
     if (bound() < target) return Outcome::below;
     const bool may_be_cycling = pivots > 16 + 2 * size;
     if (budget.spent() || (may_be_cycling && !must_finish)) return Outcome::stalled;
     const auto kept = std::ranges::count_if(displaced_, &std::vector<BigInt>::empty);
-    budget.spend(4 * slabs_.size() + size * (12 + 3 * (size - kept)));
+    budget.spend((4 * slabs_.size() + size * (12 + 3 * (size - kept))) *
+                 dearness(bit_length(*scale_) + bit_length(denominator_)));
     locate_corner();
     const auto entering = violated();
     if (!entering) return Outcome::optimal;

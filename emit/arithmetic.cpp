@@ -94,7 +94,11 @@ class Writer {
 
   TypedText operand(Type type, Term term) {
     const TypedText value = as(type, term);
-    return value.text.size() > max_inline_length ? variable(value) : value;
+    // In an operand, GCC looks through the cast of a narrow signed value and warns of its sign.
+    const TermNode& node = graph_[term];
+    const bool misleads = language_ != Language::rust && !type.is_signed && node.op == Op::sext &&
+                          graph_.bits(node.args[0]) < 32 && uses_[term] == 1;
+    return misleads || value.text.size() > max_inline_length ? variable(value) : value;
   }
 
   TypedText compose(const TermNode& node) {

@@ -33,6 +33,7 @@ std::vector<Problem> sample_problems() {
       problem_of("x * 23, x * 81, x * 99", "u32"),
       problem_of("x / 1000, x % 1000", "u64"),
       problem_of("x / 60", "i64"),
+      problem_of("x / 2", "i16"),
       problem_of("x / 2", "i64"),
       problem_of("x % 8 != 0", "i32"),
       problem_of("x % 3221225473", "u32"),

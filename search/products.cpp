@@ -117,18 +117,19 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
     for (ProductWay& way : chain_ways(workshop, key, frame, useful_steps)) offer(std::move(way));
   }
   // Where instructions overlap, the lowest digit can be added while the rest is being made.
-  const bool overlaps =
-      machine.cpu->issue_width > 1 || machine.cpu->timing(Timing::alu_shifted).early > 0;
-  if (overlaps && !wide && machine.settings.goal == Goal::speed &&
+  const bool chains_stall = machine.cpu->timing(Timing::alu_shifted).early > 0;
+  if ((machine.cpu->issue_width > 1 || chains_stall) && !wide &&
+      machine.settings.goal == Goal::speed &&
       signed_digits(key.factor) <= (key.accumulates ? 3 : 2)) {
     offer({.factor = key.factor - lowest_digit(key.factor), .first = lowest_digit(key.factor)});
   }
   std::ranges::stable_sort(all, {}, &ProductWay::score);
   const Score worst = best + 2 * workshop.lowering.unit();
-  // A multiply stays second, since other work may hide the wait for it and for its constant.
+  // Where chains stall, a multiply stays second: other work may hide the wait for it and for its
+  // constant.
   const auto multiply =
       std::ranges::find_if(all, [](const ProductWay& way) { return !way.chain && way.first == 0; });
-  const bool hides = overlaps && !wide && multiply != all.end() && multiply != all.begin();
+  const bool hides = chains_stall && !wide && multiply != all.end() && multiply != all.begin();
   if (hides) std::rotate(all.begin() + 1, multiply, multiply + 1);
   if (!workshop.products_only) {
     all.erase(std::remove_if(all.begin() + (hides ? 2 : 1), all.end(),

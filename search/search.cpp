@@ -48,7 +48,7 @@ void run(std::vector<Trial>& trials, Workshop& workshop, bool thorough) {
 
 // Tries the other ways at each choice in turn, keeping what helps. All that is tried joins `all`.
 void improve(Trial best, Workshop& workshop, std::vector<Trial>& all) {
-  const int budget = workshop.products_only ? 64 : 4;
+  const int budget = workshop.products_only ? 64 : 5;
   const std::size_t points =
       std::min<std::size_t>(best.choices.counts.size(), 12 << std::min(workshop.level(), 4));
   for (std::size_t point = 0; point < points && point < best.choices.counts.size(); ++point) {

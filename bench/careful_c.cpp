@@ -321,7 +321,9 @@ CBody body_of_expression(const Problem& problem, const std::string& expression) 
     statements += fmt::format("  typedef {} {};\n", parse_type(name).c_name(), name);
   }
   const bool is_narrow = problem.result.bits < 32;
-  return {statements + range_assumption(problem), {is_narrow ? converted({expression, promoted(problem.result)}, problem.result).text : expression}};
+  return {statements + range_assumption(problem),
+          {is_narrow ? converted({expression, promoted(problem.result)}, problem.result).text
+                     : expression}};
 }
 
 std::string storing_function(const Problem& problem, const std::string& name, const CBody& body) {
@@ -341,7 +343,8 @@ std::string c_function(const Problem& problem, const Isa& isa, const std::string
   if (results.size() == 1) {
     // These two conventions let a narrow result leave unextended, but byconst's never does.
     const bool may_skip = isa.family == Family::aarch64 || isa.family == Family::x86_64;
-    if (may_skip && problem.result.bits < 32) returned = Type{32, problem.result.is_signed}.c_name();
+    if (may_skip && problem.result.bits < 32)
+      returned = Type{32, problem.result.is_signed}.c_name();
     ending = fmt::format("  return {};\n", results[0]);
   } else if (isa.signature(problem.type, problem.result, results.size()).result_array.exists()) {
     return storing_function(problem, name, body);

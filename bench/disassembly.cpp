@@ -97,7 +97,6 @@ void add_relocation(Routine& routine, const std::string& row) {
   symbol.erase(std::min(symbol.find_first_of("+-"), symbol.size()));
   if (symbol.starts_with('.')) {
     if (row.find("HI20") != std::string::npos) ++routine.outside_constants;
-
   } else if (!symbol.starts_with('*') && row.find("V4BX") == std::string::npos &&
              std::ranges::count(routine.callees, symbol) == 0) {
     routine.callees.push_back(symbol);

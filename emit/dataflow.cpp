@@ -76,7 +76,8 @@ class Pruner {
     }
   }
 
-  bool visit(const Instruction& instruction, const Instruction* skip, const std::vector<Write>& writes, FlagFlow flags) {
+  bool visit(const Instruction& instruction, const Instruction* skip,
+             const std::vector<Write>& writes, FlagFlow flags) {
     if (flow(instruction) == Flow::leave) return !is_conditional(instruction);
     if (flow(instruction) != Flow::next) return false;
     const FlowStep step{.instruction = &instruction, .flags_cross = flags.crosses, .skip = skip};

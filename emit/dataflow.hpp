@@ -22,10 +22,10 @@ struct FlowStep {
   enum class Kind { compute, constant, store, load };
   Kind kind = Kind::compute;
   const Instruction* instruction = nullptr;
-  Register reg;              // constant, load: written. store: read
-  std::uint64_t value = 0;   // constant
-  Cell cell;                 // store, load
-  bool flags_cross = false;  // flags set before this step are read by it or after it
+  Register reg;                       // constant, load: written. store: read
+  std::uint64_t value = 0;            // constant
+  Cell cell;                          // store, load
+  bool flags_cross = false;           // flags set before this step are read by it or after it
   const Instruction* skip = nullptr;  // compute: a branch over it
 };
 

@@ -176,8 +176,8 @@ class Translation {
   }
 
   bool compute(const FlowStep& step) {
- const Instruction& instruction = *step.instruction;
- Effects touched = effects(step);
+    const Instruction& instruction = *step.instruction;
+    Effects touched = effects(step);
     std::stable_partition(touched.uses.begin(), touched.uses.end(), needs_old_value);
     for (const Use& use : touched.uses) {
       if (use.reg.number != isa_->definition->zero_register && !bind(use)) return false;
@@ -187,7 +187,8 @@ class Translation {
     if (isa_->family == Family::x86_64) {  // -masm=intel picks the second
       line = fmt::format("{{{}|{}}}", line, isa_->print(instruction, {name, true}));
     }
-    if (step.skip != nullptr) open_.instructions.push_back(isa_->print(*step.skip, {name, false, skip_target}));
+    if (step.skip != nullptr)
+      open_.instructions.push_back(isa_->print(*step.skip, {name, false, skip_target}));
     open_.instructions.push_back(std::move(line));
     if (step.skip != nullptr) open_.instructions.emplace_back(skip_label);
     open_.sets_flags = open_.sets_flags || touched.writes_flags;

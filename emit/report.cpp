@@ -71,7 +71,8 @@ std::string listing(const Solution& solution) {
   const std::size_t width = std::ranges::max(lines, {}, &std::string::size).size();
   std::string text;
   for (std::size_t i = 0; i < lines.size(); ++i) {
-    const std::string note = i == notes.size() ? "" : notes[i] + (solution.program[i].hoisted ? " (hoisted)" : "");
+    const std::string note =
+        i == notes.size() ? "" : notes[i] + (solution.program[i].hoisted ? " (hoisted)" : "");
     text += note.empty() ? fmt::format("  {}\n", lines[i])
                          : fmt::format("  {:{}}   {} {}\n", lines[i], width,
                                        comment_marker(*solution.cpu->isa), note);

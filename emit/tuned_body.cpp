@@ -18,7 +18,7 @@ bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   std::vector<Timing> work;
   for (const FlowStep& step : steps) {
     if (step.skip != nullptr) return false;
- const Timing timing = effects(*step.instruction).timing;
+    const Timing timing = effects(*step.instruction).timing;
     if (step.kind == FlowStep::Kind::compute && timing != Timing::move) work.push_back(timing);
   }
   const auto multiplies = std::ranges::count_if(work, is_multiply_or_divide);

@@ -8,9 +8,8 @@ namespace byconst {
 namespace {
 
 int shortest_encoding(const Isa& isa) {
-  const bool fixed =
-      isa.family == Family::a32 || isa.family == Family::aarch64 ||
-      (isa.is_riscv() && !isa.has(feature_c));
+  const bool fixed = isa.family == Family::a32 || isa.family == Family::aarch64 ||
+                     (isa.is_riscv() && !isa.has(feature_c));
   return fixed ? 4 : 2;
 }
 

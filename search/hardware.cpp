@@ -22,7 +22,8 @@ Hardware::Hardware(const Cpu& target, const Settings& wishes)
             allows(Timing::divide) && (!wide || allows(Timing::divide64));
   takes_remainders = divides && (riscv || family == Family::x86_64);
   has_carry = !riscv;
-  selects = riscv ? cpu->short_forward_branches && !settings.constant_time : family != Family::thumb1;
+  selects =
+      riscv ? cpu->short_forward_branches && !settings.constant_time : family != Family::thumb1;
   compares_signed = family != Family::thumb1;
   rotates = !riscv;
   shifts_operands = arm || family == Family::aarch64;

@@ -70,7 +70,6 @@ std::vector<ProductWay> chain_ways(Workshop& workshop, const ProductKey& key,
   }
   Chains found = find_chains(isa, bits, std::span(&constant, 1), limits);
   if (is_whole_problem) workshop.chain_bound = std::max(workshop.chain_bound, found.lower_bound);
-
   std::vector<ProductWay> ways;
   for (Chain& chain : found.chains) {
     if (!workshop.products_only && ways.size() == chains_kept_in_a_division) break;

@@ -1,7 +1,6 @@
 // Writes tables as text, CSV and JSON. Each format is an opening, a line for each row and a
 // closing.
 #include "tables/table.hpp"
-#include "target/assembly.hpp"
 
 #include <fmt/compile.h>
 
@@ -10,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tables/rows.hpp"
+#include "target/assembly.hpp"
 
 namespace byconst {
 namespace {
@@ -46,7 +46,8 @@ std::string options_of(const Settings& settings) {
 // Instructions are our own ASCII, without quotes or backslashes, so no format need escape them.
 void append_sequence(std::string& text, const Isa& isa, const Program& program,
                      std::string_view separator) {
-  fmt::format_to(std::back_inserter(text), "{}", fmt::join(assembly_lines(isa, program), separator));
+  fmt::format_to(std::back_inserter(text), "{}",
+                 fmt::join(assembly_lines(isa, program), separator));
 }
 
 // A spreadsheet would run a cell that starts like a formula, unless a space comes first.

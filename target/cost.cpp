@@ -56,7 +56,8 @@ Cost price(const Cpu& cpu, const Program& program) {
 
 bool is_constant_time(const Cpu& cpu, const Program& program) {
   return std::ranges::none_of(program, [&](const Instruction& instruction) {
-    return flow(instruction) == Flow::jump || (!instruction.hoisted && cpu.timing(effects(instruction).timing).data_dependent);
+    return flow(instruction) == Flow::jump ||
+           (!instruction.hoisted && cpu.timing(effects(instruction).timing).data_dependent);
   });
 }
 

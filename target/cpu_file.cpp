@@ -185,8 +185,9 @@ void check_layout(const toml::table& file) {
   if (number_of(*file.get("format"), 1, max_cycles) > format_version) {
     fail(*file.get("format"), "this format needs a newer byconst");
   }
-  allow_keys(file, {"format", "name", "aliases", "summary", "base", "family", "features",
-                    "out_of_order", "issue_width", "short_forward_branches", "toolchain", "sources", "timing"});
+  allow_keys(file,
+             {"format", "name", "aliases", "summary", "base", "family", "features", "out_of_order",
+              "issue_width", "short_forward_branches", "toolchain", "sources", "timing"});
   if (const toml::node* toolchain = file.get("toolchain")) {
     allow_keys(table_of(*toolchain), {"flags", "gcc_flags", "macros", "qemu"});
   }
@@ -304,7 +305,6 @@ ClassTiming read_class(const toml::table& row, const Layers& layers,
 
 // Guessing one of these from another class would rank sequences wrongly.
 std::vector<std::string_view> needed_classes(const Isa& isa) {
-  
   const bool divides = isa.family == Family::aarch64 || isa.family == Family::x86_64 ||
                        (isa.features & (feature_divide | feature_m)) != 0;
   std::vector<std::string_view> names = {"alu"};

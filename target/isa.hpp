@@ -86,8 +86,8 @@ struct Signature {
 // How to write an instruction for inline assembly.
 struct Spelling {
   std::function<std::string(Register)> name;  // replaces a register's whole name, x86's % too
-  bool intel = false;  // for x86
-  std::string_view label;  // replaces that of a branch
+  bool intel = false;                         // for x86
+  std::string_view label;                     // replaces that of a branch
 };
 
 struct Definition;

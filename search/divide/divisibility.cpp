@@ -67,7 +67,6 @@ std::optional<Plan> by_fraction(int bits, const Interval& range, const BigInt& f
                                 const BigInt& last, const BigInt& d) {
   const BigInt m = ceil_div(power_of_two(bits), d);
   const BigInt excess = m * d - power_of_two(bits);
-
   const BigInt start = range.lo >= 0 && first % d == 0 ? 0 : first > range.lo ? first - d : first;
   if (!counts_every_multiple(range, first, last, d) ||
       excess * (range.hi - start) >= power_of_two(bits))

@@ -23,7 +23,7 @@ struct Division {
   bool wants_remainder = false;
   bool exact = false;        // only the v that leave no remainder count
   bool accumulated = false;  // the quotient will be added to something, so its sign is free
-  bool negated = false;  // the step before takes minus the quotient, which this one prices
+  bool negated = false;      // the step before takes minus the quotient, which this one prices
   bool first_stage = true;   // no estimate has come before, so a deep search is worth its time
 
   BigInt loaded;  // if not 0, a multiplier that the step before has left in a register

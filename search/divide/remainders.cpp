@@ -177,7 +177,6 @@ void add_digits(Stage& stage) {
   for (int split = stage.machine.word - 1; odd > 1 && split > stage.machine.word / 2; --split) {
     const Interval digits{0, power_of_two(split) - 1};
     const int sign = digits.hi % odd == 0 ? 1 : -1;
-
     const Interval sums = digits + digits * sign + (division.range >> (zeros + 2 * split));
     if ((digits.hi + 1 - sign) % odd != 0 || stage.words(sums) > 1) continue;
     Division next = residual_division(stage, sums, 1);

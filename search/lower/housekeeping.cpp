@@ -73,7 +73,7 @@ std::optional<Instruction> store_slot(const Isa& isa, std::uint16_t reg, int slo
   if (isa.family == Family::x86_64)
     return match(isa, "mov", {slot_address(isa, slot), whole(isa, reg)});
   return match(isa,
-               !isa.is_riscv()        ? "str"
+               !isa.is_riscv()       ? "str"
                : isa.word_bits == 32 ? "sw"
                                      : "sd",
                {whole(isa, reg), slot_address(isa, slot)});
@@ -81,7 +81,7 @@ std::optional<Instruction> store_slot(const Isa& isa, std::uint16_t reg, int slo
 
 std::optional<Instruction> load_slot(const Isa& isa, std::uint16_t reg, int slot) {
   const std::string_view name = isa.family == Family::x86_64 ? "mov"
-                                : !isa.is_riscv()             ? "ldr"
+                                : !isa.is_riscv()            ? "ldr"
                                 : isa.word_bits == 32        ? "lw"
                                                              : "ld";
   return match(isa, name, {whole(isa, reg), slot_address(isa, slot)});

@@ -79,6 +79,9 @@ class Arithmetic {
   Number is_zero(const Number& value);
   Word word(const BigInt& value) { return sketch.constant(static_cast<std::uint64_t>(value)); }
 
+  // Both words of value * factor + first + second, all unsigned, which cannot overflow them.
+  Words multiply_add_twice(Word value, const BigInt& factor, Word first, Word second);
+
   // Each value of the chain times `value`, in at most `count` words.
   std::vector<Number> run_chain(const Chain& chain, const Number& value, int count);
 
@@ -99,7 +102,6 @@ class Arithmetic {
   Words add_by_rows(Words sum, const Number& value, const BigInt& factor);
   Words add_by_columns(const Words& sum, const Number& value, const BigInt& factor);
   Words add_by_signed_rows(const Words& sum, const Number& value, const BigInt& factor);
-  Words multiply_add_twice(Word value, const BigInt& factor, Word first, Word second);
   Word high_word_by_halves(Word value, const BigInt& factor);
   const std::vector<ProductWay>& ways(const ProductKey& key);
 

@@ -18,6 +18,7 @@ Hardware::Hardware(const Cpu& target, const Settings& wishes)
   multiplies_mixed = multiplies_long && riscv;
   accumulates_long = multiplies_long && arm && allows(Timing::multiply_long_add);
   accumulates_twice = accumulates_long && (family == Family::a32 || isa->has(feature_dsp));
+  rounds_high = accumulates_twice && allows(Timing::multiply_high);
   divides = (riscv ? isa->has(feature_m) : wide || isa->has(feature_divide)) &&
             allows(Timing::divide) && (!wide || allows(Timing::divide64));
   takes_remainders = divides && (riscv || family == Family::x86_64);

@@ -23,6 +23,7 @@ struct Hardware {
   bool multiplies_mixed = false;   // signed by unsigned
   bool accumulates_long = false;   // a * b + a double word
   bool accumulates_twice = false;  // a * b + c + d
+  bool rounds_high = false;        // the high word of a signed product, to the nearest
   bool divides = false;
   bool takes_remainders = false;
   bool has_carry = false;

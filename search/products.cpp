@@ -277,7 +277,6 @@ Words Arithmetic::add_by_signed_rows(const Words& sum, const Number& value, cons
                      count * machine.word, count * machine.word);
 }
 
-// Both words of value * factor + first + second, which cannot overflow them.
 Words Arithmetic::multiply_add_twice(Word value, const BigInt& factor, Word first, Word second) {
   const Word zero = sketch.constant(0);
   if (sketch.is_zero(first)) std::swap(first, second);

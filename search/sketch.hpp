@@ -30,6 +30,7 @@ enum class Operation : std::uint8_t {
   zext,
   sext,  // the low `value` bits
   mul,
+  rounded_high,  // of a signed product
   udiv,
   sdiv,
   urem,
@@ -77,7 +78,7 @@ class Sketch {
   Word add(Word a, Word b);
   Word sub(Word a, Word b);
   Word negate(Word a) { return sub(constant(0), a); }
-  Word apply(Operation op, Word a, Word b);  // logic, mul, a division or a comparison
+  Word apply(Operation op, Word a, Word b);  // logic, a product, a division or a comparison
   Word shift(Operation op, Word a, int amount);
   // The word that starts `amount` bits up in high:low, for 0 to all the bits of a word.
   Word funnel(Word low, Word high, int amount);

@@ -55,8 +55,7 @@ void add_products(Stage& stage, std::vector<Estimate>& all, int window, int expo
     const int product = m == stage.division.loaded ? 1
                         : words == 1               ? stage.planner.product_steps(m)
                                                    : 3;
-    const bool reusable = stage.planner.multiplies_cheaply() && !stage.machine.multiplies_long &&
-                          bit_length(m) > word / 3;
+    const bool reusable = stage.planner.is_worth_keeping(m);
     for (const int scale : scales) {
       const int shift = exponent - window + scale;
       if (stage.words(t * m >> shift) > 1) continue;

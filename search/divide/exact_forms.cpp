@@ -9,6 +9,9 @@
 namespace byconst::steps {
 namespace {
 
+// What stands in for v + 1 where that would overflow.
+enum class Nudge { none, set_lowest_bit, saturate };
+
 // ((v + lead) * m + c) >> k, plus 1 where v is negative if `fixes_sign`.
 struct Form {
   BigInt m;
@@ -17,14 +20,14 @@ struct Form {
   BigInt lead;
   bool fixes_sign = false;
   int steps = 0;  // a rough count of half instructions, for sorting
+  Nudge nudge = Nudge::none;
 };
 
-// The number with the most trailing zeros.
-BigInt roundest(const Interval& range) {
-  if (range.holds({0, 0})) return 0;
-  if (range.hi < 0) return -roundest(range * -1);
-  const int free_bits = bit_length((range.lo - 1) ^ range.hi) - 1;
-  return range.hi >> free_bits << free_bits;
+// Whether the multiply that rounds its high word can add the form's c.
+bool rounds_high_word(const Hardware& machine, const Interval& range, const Form& form) {
+  return machine.rounds_high && form.c == power_of_two(machine.word - 1) &&
+         form.k >= machine.word && bits_for(range + Interval{-1, 0}) <= machine.word &&
+         bit_length(form.m) <= machine.word;
 }
 
 // The least k up to `most` for which `works`, which then holds for every greater k.
@@ -48,7 +51,11 @@ class FormSearch {
         fence_(division_, fixes_sign ? -1 : 0),
         wide_(wide),
         fixes_sign_(fixes_sign),
-        forms_(forms) {}
+        forms_(forms) {
+    if (!wide || !division_.is_plain() || bit_test(division_.d | division_.b, 0)) return;
+    halved_.emplace(
+        Division{.b = division_.b / 2, .d = division_.d / 2, .range = division_.range >> 1}, 0);
+  }
 
   void run() {
     const int bits = bits_for(division_.range);
@@ -92,7 +99,10 @@ class FormSearch {
     if (m == 0 || (k > 0 && !bit_test(abs(m), 0)) || !seen_.emplace(k, m).second) return true;
     const int word = stage_.machine.word;
     if (!wide_ && bit_length(division_.range.width() * m) > word) return false;
+    // With w = v >> 1,  (v | 1) * m  =  w * 2m + m.
     const Interval cs = fence_.offsets(m, k);
+    if (halved_ && !cs.holds({0, 0}) && halved_->offsets(2 * m, k).holds({m, m}))
+      add({.m = m, .k = k, .nudge = Nudge::set_lowest_bit});
     if (cs.width() < 0) return false;
     const bool short_product = stage_.words(division_.range * m) == 1;
     add_offsets(m, k, cs);
@@ -112,6 +122,13 @@ class FormSearch {
     if (cs.holds({lead * m, lead * m}) &&
         stage_.words(division_.range + lead) == stage_.words(division_.range))
       add({m, k, 0, lead});
+    const BigInt top = power_of_two(stage_.machine.word) - 1;
+    if (cs.holds({m, m}) && division_.range.lo >= 0 && division_.range.hi == top &&
+        division_.quotient_at(top) == division_.quotient_at(top - 1))
+      add({.m = m, .k = k, .steps = 2, .nudge = Nudge::saturate});
+    const BigInt half = (top + 1) / 2;
+    if (cs.holds({half, half}) && rounds_high_word(stage_.machine, division_.range, {m, k, half}))
+      add({m, k, half, 0, false, -6});
     // An offset that is in a register anyway; umaal multiplies by m - 1.
     const BigInt loaded = wide_ && stage_.machine.accumulates_twice ? m - 1 : m;
     if (cs.holds({loaded, loaded})) add({m, k, loaded, 0, false, -3});
@@ -124,20 +141,21 @@ class FormSearch {
     if ((words > 1) != wide_) return;
     form.fixes_sign = fixes_sign_;
     const int word = stage_.machine.word;
-    const int offset = form.lead != 0 ? 2 : form.c == 0 ? 0 : bit_length(form.c) <= 8 ? 2 : 3;
+    const bool leads = form.lead != 0 || form.nudge != Nudge::none;
+    const int offset = leads ? 2 : form.c == 0 ? 0 : bit_length(form.c) <= 8 ? 2 : 3;
     const int shift = form.k % word == 0 ? 0 : 2;
     const int product = wide_ ? 4 * stage_.machine.words_for(bit_length(form.m)) +
                                     (bit_length(form.m) - lsb(form.m)) / 17
                         : form.m == division_.loaded ? 2
                                                      : 2 * stage_.planner.product_steps(form.m);
-    form.steps +=
-        product + offset * (wide_ && form.lead == 0 ? 2 : 1) + shift + (fixes_sign_ ? 3 : 0);
+    form.steps += product + offset * (wide_ && !leads ? 2 : 1) + shift + (fixes_sign_ ? 3 : 0);
     forms_.push_back(std::move(form));
   }
 
   Stage& stage_;
   const Division& division_;
   Fence fence_;
+  std::optional<Fence> halved_;  // of v >> 1, if the quotient depends on no more
   bool wide_;
   bool fixes_sign_;
   std::vector<Form>& forms_;
@@ -159,15 +177,37 @@ bool can_mirror(const Form& form, const Interval& range) {
          std::max<BigInt>(-range.lo, range.hi) < power_of_two(std::max(form.k - lsb(form.m), 0));
 }
 
+Number led_input(Arithmetic& math, const Number& v, const Form& form) {
+  if (form.nudge == Nudge::none) return math.total(v * 1 + form.lead);
+  if (form.nudge == Nudge::saturate) {
+    const Number step = math.compare(Operation::below, v.words[0], math.word(v.range.hi));
+    return math.total(v * 1 + step * 1, v.range);
+  }
+  Words words = v.words;
+  words[0] = math.sketch.apply(Operation::bit_or, words[0], math.word(1));
+  return math.number(words, (v.range >> 1) * 2 + 1);
+}
+
+// (v * m + 2^(word - 1)) >> word. The multiply is signed, so the top bit of m is added apart.
+Number rounded_high_word(Arithmetic& math, const Number& v, const Form& form) {
+  const int word = math.machine.word;
+  const BigInt digit = floor_mod(form.m + form.c, 2 * form.c) - form.c;
+  const Number high{{math.sketch.apply(Operation::rounded_high, v.words[0], math.word(digit))},
+                    (v.range * digit + form.c) >> word};
+  return math.total(high * 1 + v * ((form.m - digit) >> word), (v.range * form.m + form.c) >> word);
+}
+
 Parts build_form(Arithmetic& math, const Number& v, const Form& form) {
   const int word = math.machine.word;
-  const Number led = math.total(v * 1 + form.lead);
+  const Number led = led_input(math, v, form);
+  const bool rounds = rounds_high_word(math.machine, led.range, form);
   const bool halves = !led.is_signed() && led.words.size() == 1 && form.c == 0 && form.k > word &&
                       form.m > 0 && bit_length(form.m) == word + 1 &&
                       math.words_for(led.range * form.m) == 3;
-  const Number product =
-      halves ? halved_product(math, led, form.m) : math.total(led * form.m + form.c);
-  Sum quotient = math.shift_right(product, halves ? form.k - word - 1 : form.k) * 1;
+  const Number product = halves   ? halved_product(math, led, form.m)
+                         : rounds ? rounded_high_word(math, led, form)
+                                  : math.total(led * form.m + form.c);
+  Sum quotient = math.shift_right(product, form.k - (halves ? word + 1 : rounds ? word : 0)) * 1;
   if (form.fixes_sign) {
     // The product has the sign of v, and outlives it.
     const bool same_sign = form.m > 0 && form.c == 0 && form.lead == 0;
@@ -187,11 +227,11 @@ void offer_forms(Stage& stage, bool wide, std::size_t count) {
   if (stage.division.bias > 0 && stage.division.a > 0) FormSearch(stage, wide, true, forms).run();
   std::ranges::stable_sort(forms, {}, &Form::steps);
   // The rough count cannot tell which shape suits the CPU, so each shape gets its turn.
-  std::map<std::tuple<bool, bool, bool, bool>, std::size_t> offered;
+  std::map<std::tuple<bool, bool, Nudge, bool, bool>, std::size_t> offered;
   for (const Form& form : forms) {
     if (form.steps > forms[0].steps + 6) break;
-    const std::size_t turn =
-        offered[{form.c != 0, form.lead != 0, form.fixes_sign, form.k % stage.machine.word == 0}]++;
+    const std::size_t turn = offered[{form.c != 0, form.lead != 0, form.nudge, form.fixes_sign,
+                                      form.k % stage.machine.word == 0}]++;
     if (turn >= (form.steps <= forms[0].steps + 2 ? count : 1)) continue;
     stage.finish(is_power_of_two(abs(form.m)) ? "shift" : "multiply and shift",
                  [form](Arithmetic& math, const Number& v) { return build_form(math, v, form); });
@@ -222,28 +262,6 @@ void multiply_wide_and_shift(Stage& stage) {
                           (stage.planner.multiplies_cheaply() && stage.words(division.range) == 1));
   if (stage.machine.multiplies_long || by_halves || only_shifts)
     offer_forms(stage, true, division.first_stage ? 2 : 1);
-}
-
-// An odd d has an inverse modulo any power of two, and a multiple of d times it is the quotient.
-Number exact_quotient(Arithmetic& math, const Sum& multiple, const BigInt& d,
-                      const Interval& quotients) {
-  const int zeros = lsb(d);
-  const int whole_words = math.machine.word * math.words_for(quotients);
-  const int bits = bits_for(quotients) <= 32 ? 32 : whole_words;
-  const BigInt inverse = modular_inverse(d >> zeros, power_of_two(bits));
-  Words words = math.modular(
-      zeros == 0 ? multiple * inverse : math.shift_right(math.total(multiple), zeros) * inverse,
-      bits);
-  if (bits < whole_words) words[0] = math.sketch.extend(words[0], bits, quotients.lo < 0);
-  return math.number(words, quotients);
-}
-
-void multiply_by_inverse(Stage& stage) {
-  if (!stage.division.exact) return;
-  stage.finish("multiply by the inverse", [division = stage.division, quotients = stage.quotients](
-                                              Arithmetic& math, const Number& v) {
-    return Parts{exact_quotient(math, v * division.a + division.b, division.d, quotients) * 1};
-  });
 }
 
 void hardware_divide(Stage& stage) {

@@ -39,6 +39,13 @@ std::vector<BigInt> record_lows(const BigInt& start, const BigInt& step, const B
 
 }  // namespace
 
+BigInt roundest(const Interval& range) {
+  if (range.holds({0, 0})) return 0;
+  if (range.hi < 0) return -roundest(range * -1);
+  const int free_bits = bit_length((range.lo - 1) ^ range.hi) - 1;
+  return range.hi >> free_bits << free_bits;
+}
+
 // The corners of the hull under the line are the record lows of the remainder, seen from either
 // end, and those of the hull above it are its record highs. An exact division has only the lowest.
 void Fence::add_staircase(const Division& division, const Interval& range, const BigInt& b,

@@ -11,6 +11,9 @@
 
 namespace byconst {
 
+// The number with the most trailing zeros.
+BigInt roundest(const Interval& range);
+
 class Fence {
  public:
   // The line has to give the quotient plus `negative_step` where v is negative.

@@ -38,6 +38,8 @@ constexpr auto step_table = std::to_array<StepRow>({
     {steps::remainder_from_fraction, 3},
     {steps::by_complement, 3},
     {steps::by_magnitude, 4},
+    {steps::multiply_in_two_parts, 4},
+    {steps::multiply_by_words, 5},
     {steps::fold_around, 4},
     {steps::add_digits, 6},
     {steps::fold, 4},
@@ -101,6 +103,11 @@ int Planner::product_steps(const BigInt& factor) const {
   return constant == 0 ? 0
                        : std::min(multiply_steps_ + loading,
                                   estimate_steps(*workshop.machine.isa, word, constant));
+}
+
+bool Planner::is_worth_keeping(const BigInt& factor) const {
+  const Hardware& machine = workshop.machine;
+  return multiplies_cheaply() && !machine.multiplies_long && bit_length(factor) > machine.word / 3;
 }
 
 Score Planner::guess(const Division& division) const {

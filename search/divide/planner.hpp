@@ -20,6 +20,9 @@ class Planner {
   // Roughly the instructions of a product in one word, for sorting many without pricing them.
   int product_steps(const BigInt& factor) const;
   bool multiplies_cheaply() const { return multiply_steps_ <= 10; }
+  // Whether a multiplier is dear to load, and a later stage may well want the same.
+  bool is_worth_keeping(const BigInt& factor) const;
+
   // A guess at the score of the best plan. It orders the search, and a third of it is taken as a
   // floor.
   Score guess(const Division& division) const;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "search/divide/estimate.hpp"
+#include "search/divide/fence.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
@@ -43,6 +44,25 @@ void offer_fraction(Stage& stage, int bits, int drop) {
     return Parts{
         {}, math.shift_right(math.total(math.shift_right(fraction, drop) * d), bits - drop) * 1};
   });
+}
+
+// For a whole word of v the multiplier needs a fraction of its own: f = v * m - ((v * n) >> word)
+// rounds up, and n need only be precise enough to keep f below the next step.
+void offer_long_fraction(Stage& stage) {
+  const Division& division = stage.division;
+  const int word = stage.machine.word;
+  const BigInt scale = power_of_two(word);
+  const BigInt m = ceil_div(scale, division.d);
+  const BigInt most = (m * division.d - scale) * scale / division.d;
+  const BigInt room = (scale - division.d) * scale / (division.d * division.range.hi);
+  if (room < 1 || room > most) return;
+  const BigInt n = roundest({most - room + 1, most});
+  stage.finish("remainder from the fraction",
+               [=, d = division.d](Arithmetic& math, const Number& v) {
+                 const Number high = math.shift_right(math.total(v * n), word);
+                 const Number fraction{math.modular(v * m + high * -1, word), {0, scale - 1}};
+                 return Parts{{}, math.shift_right(math.total(fraction * d), word) * 1};
+               });
 }
 
 // With v = h * 2^split + l and a * 2^split = whole * d + left:
@@ -124,25 +144,9 @@ void remainder_from_fraction(Stage& stage) {
   if (stage.machine.multiplies_long) offer_fraction(stage, word, 0);
   if (word > 32 && bit_length(division.d) <= word - 32) offer_fraction(stage, 32, 0);
   offer_fraction(stage, word, bit_length(division.d));
-}
-
-// Once the remainder is taken off, the division is exact.
-void quotient_from_remainder(Stage& stage) {
-  Division next = stage.division;
-  if (!next.wants_quotient || next.bias != 0 || !next.first_stage || stage.words(next.range) == 1 ||
-      !stage.planner.multiplies_cheaply())
-    return;
-  next.wants_quotient = false;
-  next.wants_remainder = true;
-  next.accumulated = false;
-  stage.reduce("remainder first", next,
-               [next](Arithmetic& math, const Number& v, const Build& rest) {
-                 const Number remainder = math.total(rest(math, v).remainder, {0, next.d - 1});
-                 const Number multiple =
-                     math.total(v * next.a + remainder * -1 + next.b, next.quotients() * next.d);
-                 return Parts{exact_quotient(math, multiple * 1, next.d, next.quotients()) * 1,
-                              remainder * 1};
-               });
+  if (stage.machine.multiplies_long && division.is_plain() && division.b == 0 &&
+      division.range.lo >= 0)
+    offer_long_fraction(stage);
 }
 
 // If d divides W - 1, the two words may be added, and their carry added back, which cannot carry.
@@ -198,7 +202,9 @@ void fold(Stage& stage) {
   const Division& division = stage.division;
   if (!division.is_reduced() || division.bias != 0) return;
   for (const Fold& fold : useful_folds(stage)) {
-    const Division next = residual_division(stage, fold.residuals, 1);
+    Division next = residual_division(stage, fold.residuals, 1);
+    if (division.wants_quotient && stage.planner.is_worth_keeping(fold.whole))
+      next.loaded = fold.whole;
     stage.reduce(
         "fold", next, [=, a = division.a](Arithmetic& math, const Number& v, const Build& rest) {
           const Number high = math.shift_right(v, fold.split);

@@ -27,10 +27,15 @@ void mask_both_signs(Stage& stage);
 // exact_forms.cpp
 void multiply_and_shift(Stage& stage);
 void multiply_wide_and_shift(Stage& stage);
-void multiply_by_inverse(Stage& stage);
 void hardware_divide(Stage& stage);
-Number exact_quotient(Arithmetic& math, const Sum& multiple, const BigInt& d,
-                      const Interval& quotients);
+
+// split_products.cpp
+void multiply_by_words(Stage& stage);
+void multiply_in_two_parts(Stage& stage);
+
+// inverse.cpp
+void multiply_by_inverse(Stage& stage);
+void quotient_from_remainder(Stage& stage);
 
 // comparisons.cpp
 void count_thresholds(Stage& stage);
@@ -40,7 +45,6 @@ void subtract_if_above(Stage& stage);
 void mask_low_bits(Stage& stage);
 void remainder_from_quotient(Stage& stage);
 void remainder_from_fraction(Stage& stage);
-void quotient_from_remainder(Stage& stage);
 void add_digits(Stage& stage);
 void fold(Stage& stage);
 void fold_around(Stage& stage);

@@ -89,8 +89,7 @@ std::optional<Lowered> Lowering::finish(const Selection& selection) const {
 std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) const {
   std::optional<Lowered> best;
   std::vector<Selection> tried;
-  const auto attempt = [&](const SelectionStyle& style) {
-    const Selection selection = select_instructions(sketch, delivery_, style);
+  const auto try_orders = [&](const Selection& selection) {
     const std::size_t earlier = tried.size();
     for (const Order order : {Order::as_selected, Order::by_latency, Order::by_pressure,
                               Order::as_sketched, Order::outputs_last}) {
@@ -115,6 +114,12 @@ std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) cons
           keep_better(best, std::move(lowered));
       }
     }
+  };
+  const auto attempt = [&](SelectionStyle style) {
+    const Selection selection = select_instructions(sketch, delivery_, style);
+    try_orders(selection);
+    style.derives = false;
+    if (selection.has_derived) try_orders(select_instructions(sketch, delivery_, style));
   };
   attempt(likeliest_);
   if (!best) attempt({.literals = Pool::never});

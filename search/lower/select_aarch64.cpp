@@ -70,6 +70,17 @@ class Aarch64Selector final : public Selector {
     return built;
   }
 
+  std::optional<Register> derive_constant(Register known, Operation op,
+                                          std::int64_t amount) override {
+    if (op == sub) return compute("neg", 64, {direct(known)});
+    if (amount < -4095 || amount > 4095) return std::nullopt;
+    const std::string_view name = op == shl    ? "lsl"
+                                  : op == lsr  ? "lsr"
+                                  : amount > 0 ? "add"
+                                               : "sub";
+    return compute(name, 64, {direct(known), immediate(std::abs(amount))});
+  }
+
   int distance(Word shift) const { return std::min(amount(shift), width(shift) - 1); }
 
   bool is_free_shift(Word word, int bits) const {

@@ -116,6 +116,18 @@ class ArmSelector final : public Selector {
     return compute("ldr", 32, {{.kind = Operand::Kind::literal, .value = value}});
   }
 
+  std::optional<Register> derive_constant(Register known, Operation op,
+                                          std::int64_t amount) override {
+    if (op != add)
+      return compute(op == sub   ? "rsb"
+                     : op == shl ? "lsl"
+                                 : "lsr",
+                     32, {direct(known), immediate(amount)});
+    const auto adder = adder_of(amount);
+    if (!adder) return std::nullopt;
+    return compute(adder->first, 32, {direct(known), immediate(adder->second)});
+  }
+
   // Covers `word`. True if its last instruction now sets the sign and zero flags.
   bool cover_setting_flags(Word word) {
     const std::size_t before = step_count();
@@ -231,6 +243,7 @@ class ArmSelector final : public Selector {
       if (absorbs(other, mul))
         fused = accumulate(has_halfword_factors(other) ? "smlabb" : "mla", other, rest);
       if (const auto product = lone_signed_high(other)) fused = accumulate("smmla", *product, rest);
+      if (absorbs(other, rounded_high)) fused = accumulate("smmlar", other, rest);
       if (fused) return *fused;
     }
     if (const auto value = number(b, 32)) {
@@ -421,6 +434,7 @@ class ArmSelector final : public Selector {
       case asr: return compute("asr", 32, {reg(a), immediate(amount(word))});
       case rotate: return compute("ror", 32, {reg(a), immediate(amount(word))});
       case mul: return compute(has_halfword_factors(word) ? "smulbb" : "mul", 32, {reg(a), reg(b)});
+      case rounded_high: return compute("smmulr", 32, {reg(a), reg(b)});
       case udiv: return compute("udiv", 32, {reg(a), reg(b)});
       case sdiv: return compute("sdiv", 32, {reg(a), reg(b)});
       case Operation::select: return cover_select(a, arg(word, 1), b);
@@ -435,6 +449,9 @@ class ArmSelector final : public Selector {
     for (const Word operand : args) {
       if (!is(operand, Operation::constant)) in(operand);
     }
+    // An addend that is quick to load comes first, since the factor may be a step from it.
+    const auto addend = args.size() == 4 ? number(args[2], 32) : std::nullopt;
+    if (addend && style.shares && takes_immediate("mov", 32, *addend)) in(args[2]);
     const Operand a = reg(args[0]);
     const Operand b = reg(args[1]);
     if (is(word, smull) && !uses_part(word, 0) && takes("smmul", {a, a, b}))

@@ -108,6 +108,16 @@ class RiscvSelector final : public Selector {
     return build_signed(low_signed(static_cast<std::int64_t>(value), bits));
   }
 
+  std::optional<Register> derive_constant(Register known, Operation how,
+                                          std::int64_t amount) override {
+    if (how == sub) return op("sub", {direct(build_signed(0)), direct(known)});
+    if (!is_small(amount)) return std::nullopt;
+    return op(how == add   ? "addi"
+              : how == shl ? "slli"
+                           : "srli",
+              {direct(known), immediate(amount)});
+  }
+
   // Only the low half of a constant counts in a word instruction.
   Operand operand(Word word, bool on_words) {
     return direct(view(in(word, on_words ? 32 : word_bits), word_bits));

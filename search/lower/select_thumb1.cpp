@@ -38,6 +38,14 @@ class Thumb1Selector final : public Selector {
     return compute("ldr", 32, {{.kind = Operand::Kind::literal, .value = value}});
   }
 
+  std::optional<Register> derive_constant(Register known, Operation op,
+                                          std::int64_t amount) override {
+    if (op == sub) return compute("negs", 32, {direct(known)});
+    if (op != add) return with_immediate(op == shl ? "lsls" : "lsrs", known, amount);
+    if (std::abs(amount) > largest_immediate) return std::nullopt;
+    return with_immediate(amount > 0 ? "adds" : "subs", known, std::abs(amount));
+  }
+
   // Operands are covered oldest first and constants last, which keeps few values alive.
   Register plain(std::string_view name, Word a, Word b, bool commutes) {
     if (!is(b, Operation::constant) && (is(a, Operation::constant) || b < a)) in(b);

@@ -43,6 +43,7 @@ struct Selection {
   std::vector<std::optional<Value>> inputs;  // by input index; the result array's address is last
   std::vector<Value> outputs;
   int value_end = Register::first_virtual;
+  bool has_derived = false;  // a constant from another
 };
 
 // How the outputs of a Sketch leave.
@@ -59,7 +60,8 @@ struct SelectionStyle {
   bool shares = true;  // constants and comparisons, among their users
   bool last_output_first = false;
   bool pairs_stores = false;
-  bool fuse = true;  // shifted operands, multiply-accumulate
+  bool fuse = true;     // shifted operands, multiply-accumulate
+  bool derives = true;  // a constant from another, which then has to live longer
 };
 
 Selection select_instructions(const Sketch& sketch, const Delivery& delivery,

@@ -1,6 +1,7 @@
 #include "search/lower/selector.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <stdexcept>
 
 #include "core/bits.hpp"
@@ -158,18 +159,56 @@ Register Selector::in(Word word, int bits) {
   return view(registers_[word], bits);
 }
 
+std::optional<Register> Selector::derive_constant(Register /*known*/, Operation /*op*/,
+                                                  std::int64_t /*amount*/) {
+  return std::nullopt;
+}
+
+// One that takes a load or several instructions may be a single step from an earlier one.
+Register Selector::make_constant(std::uint64_t value, int bits) {
+  const std::size_t first = step_count();
+  const Register built = build_constant(value, bits);
+  const std::size_t end = step_count();
+  const bool is_dear =
+      end > first + 1 || (end > first && effects(last_step().instruction).timing == Timing::load);
+  if (!is_dear || !style.derives || !style.shares || machine.settings.hoist) return built;
+  const auto mask = static_cast<std::uint64_t>(low_mask(word_bits));
+  const std::uint64_t wanted = as_held(value, bits);
+  for (const auto& [held, known] : constants_) {
+    if (held == 0) continue;
+    const int up = std::countr_zero(wanted) - std::countr_zero(held);
+    const int down = std::countl_zero(wanted) - std::countl_zero(held);
+    const Register source = view(known, word_bits);
+    auto derived = derive_constant(
+        source, add, static_cast<std::int64_t>(sign_extend(wanted - held, word_bits)));
+    if (!derived && (-held & mask) == wanted) derived = derive_constant(source, sub, 0);
+    if (!derived && up > 0 && (held << up & mask) == wanted)
+      derived = derive_constant(source, shl, up);
+    if (!derived && down > 0 && held >> down == wanted)
+      derived = derive_constant(source, lsr, down);
+    if (!derived) continue;
+    selection_.steps[first] = last_step();
+    selection_.steps.resize(first + 1);
+    selection_.has_derived = true;
+    return *derived;
+  }
+  return built;
+}
+
+// RISC-V fills the register with the sign of a 32-bit constant, and the others with zeros.
+std::uint64_t Selector::as_held(std::uint64_t value, int bits) const {
+  return machine.isa->family == Family::rv64 ? static_cast<std::uint64_t>(sign_extend(value, bits))
+                                             : value;
+}
+
 Register Selector::constant(std::uint64_t value, int bits) {
   value &= static_cast<std::uint64_t>(low_mask(bits));
   const auto known = std::ranges::find_if(
       constants_, [&](const auto& entry) { return (entry.first & low_mask(bits)) == value; });
   if (known != constants_.end() && style.shares) return view(known->second, bits);
   const std::size_t first = selection_.steps.size();
-  const Register built = view(build_constant(value, bits), bits);
-  // RISC-V fills the register with the sign of a 32-bit constant, and the others with zeros.
-  constants_.emplace_back(machine.isa->family == Family::rv64
-                              ? static_cast<std::uint64_t>(sign_extend(value, bits))
-                              : value,
-                          built);
+  const Register built = view(make_constant(value, bits), bits);
+  constants_.emplace_back(as_held(value, bits), built);
   for (std::size_t i = first; i < selection_.steps.size(); ++i)
     selection_.steps[i].constant = static_cast<int>(constants_.size());
   return built;

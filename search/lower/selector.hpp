@@ -25,6 +25,10 @@ class Selector {
   // For an operation of several words; one that nothing uses may be left without a register.
   virtual std::vector<Register> cover_parts(Word word) = 0;
   virtual Register build_constant(std::uint64_t value, int bits) = 0;
+  // A constant from one that is in a register, if one instruction can apply `op` to it: add, shl or
+  // lsr by `amount`, or sub, which negates.
+  virtual std::optional<Register> derive_constant(Register known, Operation op,
+                                                  std::int64_t amount);
   virtual void store(Register value, int bits, Register& array, int& offset) = 0;
   // Two words with one instruction; false if the set has none that takes any two registers.
   virtual bool store_pair(Register first, Register second, Register array, int offset);
@@ -104,6 +108,8 @@ class Selector {
 
  private:
   void count_uses(int output_bits);
+  Register make_constant(std::uint64_t value, int bits);
+  std::uint64_t as_held(std::uint64_t value, int bits) const;
   void store_outputs(Register array, int bits);
 
   Selection selection_;

@@ -271,10 +271,16 @@ Words Arithmetic::add_by_signed_rows(const Words& sum, const Number& value, cons
   const BigInt digit =
       Type{machine.word, !machine.multiplies_mixed}.wrap(static_cast<Uint128>(factor));
   const Operation op = bit_length(digit) == machine.word && digit > 0 ? sumull : smull;
-  const Number product{sketch.long_product(op, {value.words[0], word(digit)}),
-                       value.range * digit + Interval{-1, 0}};
-  return add_product(sketch.wide_sum(wide_add, sum, resized(product, count)), value, factor - digit,
-                     count * machine.word, count * machine.word);
+  const Word multiplier = word(digit);
+  Words added;
+  if (count == 2 && machine.accumulates_long && !sketch.constant_of(sum[0])) {
+    added = sketch.long_product(smlal, {value.words[0], multiplier, sum[0], sum[1]});
+  } else {
+    const Number product{sketch.long_product(op, {value.words[0], multiplier}),
+                         value.range * digit + Interval{-1, 0}};
+    added = sketch.wide_sum(wide_add, sum, resized(product, count));
+  }
+  return add_product(added, value, factor - digit, count * machine.word, count * machine.word);
 }
 
 Words Arithmetic::multiply_add_twice(Word value, const BigInt& factor, Word first, Word second) {

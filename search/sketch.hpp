@@ -44,6 +44,7 @@ enum class Operation : std::uint8_t {
   smull,   // a * b
   sumull,  // signed a * unsigned b
   umlal,   // a * b + low + high * 2^word
+  smlal,   // the same, signed
   umaal,   // a * b + c + d
   wide_add,
   wide_sub,  // the words of one operand, then those of the other

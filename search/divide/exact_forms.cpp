@@ -126,14 +126,24 @@ class FormSearch {
     if (cs.holds({m, m}) && division_.range.lo >= 0 && division_.range.hi == top &&
         division_.quotient_at(top) == division_.quotient_at(top - 1))
       add({.m = m, .k = k, .steps = 2, .nudge = Nudge::saturate});
-    const BigInt half = (top + 1) / 2;
-    if (cs.holds({half, half}) && rounds_high_word(stage_.machine, division_.range, {m, k, half}))
-      add({m, k, half, 0, false, -6});
+    add_rounded(m, k, cs);
     // An offset that is in a register anyway; umaal multiplies by m - 1.
     const BigInt loaded = wide_ && stage_.machine.accumulates_twice ? m - 1 : m;
     if (cs.holds({loaded, loaded})) add({m, k, loaded, 0, false, -3});
     add({m, k, nearest});
     if (bit_length(nearest) > 7 && roundest(cs) != nearest) add({m, k, roundest(cs)});
+  }
+
+  // The offset of a rounding multiply is fixed, so the rest is scaled to suit it.
+  void add_rounded(const BigInt& m, int k, const Interval& cs) {
+    const BigInt half = power_of_two(stage_.machine.word - 1);
+    for (int up = 0; stage_.machine.rounds_high && up + bit_length(m) <= stage_.machine.word;
+         ++up) {
+      const Form form{m * power_of_two(up), k + up, half, 0, false, -6};
+      if (cs.holds({half >> up, half >> up}) &&
+          rounds_high_word(stage_.machine, division_.range, form))
+        return add(form);
+    }
   }
 
   void add(Form form) {

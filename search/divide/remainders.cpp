@@ -198,20 +198,24 @@ void add_digits(Stage& stage) {
   }
 }
 
+// The bias of truncation joins the residual as -1, and the quotient as 1.
 void fold(Stage& stage) {
   const Division& division = stage.division;
-  if (!division.is_reduced() || division.bias != 0) return;
+  const int truncates = division.bias == division.d - 1 && !division.wants_remainder ? 1 : 0;
+  if (!division.is_reduced() || (division.bias != 0 && truncates == 0)) return;
   for (const Fold& fold : useful_folds(stage)) {
-    Division next = residual_division(stage, fold.residuals, 1);
+    Division next = residual_division(stage, fold.residuals + Interval{-truncates, 0}, 1);
     if (division.wants_quotient && stage.planner.is_worth_keeping(fold.whole))
       next.loaded = fold.whole;
-    stage.reduce(
-        "fold", next, [=, a = division.a](Arithmetic& math, const Number& v, const Build& rest) {
-          const Number high = math.shift_right(v, fold.split);
-          Parts parts = rest(math, math.total(math.low_bits(v, fold.split) * a + high * fold.left));
-          parts.quotient = high * fold.whole + quotient_of(math, parts, next);
-          return parts;
-        });
+    stage.reduce("fold", next,
+                 [=, a = division.a](Arithmetic& math, const Number& v, const Build& rest) {
+                   const Number high = math.shift_right(v, fold.split);
+                   const Sum low = math.low_bits(v, fold.split) * a;
+                   const Sum sign = truncates != 0 ? math.sign(v) * 1 : Sum{};
+                   Parts parts = rest(math, math.total(low + high * fold.left + sign));
+                   parts.quotient = high * fold.whole + sign * -1 + quotient_of(math, parts, next);
+                   return parts;
+                 });
   }
 }
 

@@ -19,7 +19,7 @@ struct Rows {
   BigInt upper;
   BigInt lower;
   int masked = 0;
-  bool fills = false;
+  BigInt fill;               // what the masked bits become
   bool drops_carry = false;  // of the two lowest words, which then need not be made
   BigInt c;
 };
@@ -30,25 +30,29 @@ Interval offsets(const Division& division, int word, const Rows& rows) {
   const BigInt weight = power_of_two(word);
   const BigInt scale = power_of_two(rows.k);
   const BigInt& d = division.d;
-  const BigInt fill = rows.fills ? power_of_two(rows.masked) - 1 : 0;
   const Interval excess =
       (division.range >> word) * (d * rows.upper - scale * division.a * weight) +
       Interval{0, weight - 1} * (d * rows.lower - scale * division.a) +
       Interval{rows.drops_carry ? -d * weight : 0, 0} +
-      (d * fill * rows.lower - scale * division.b);
+      (d * rows.fill * rows.lower - scale * division.b);
   return {ceil_div(-excess.lo, d), floor_div((scale << rows.masked) - 1 - excess.hi, d)};
+}
+
+Word masked_word(Arithmetic& math, Word word, const Rows& rows) {
+  const BigInt ones = power_of_two(rows.masked) - 1;
+  if (rows.fill == 0) return math.sketch.apply(Operation::bit_and, word, math.word(-1 - ones));
+  const Word filled = math.sketch.apply(Operation::bit_or, word, math.word(ones));
+  return math.sketch.add(filled, math.word(rows.fill - ones));
 }
 
 Parts build_rows(Arithmetic& math, const Number& v, const Rows& rows) {
   const int word = math.machine.word;
   const BigInt weight = power_of_two(word);
-  const BigInt mask = power_of_two(rows.masked) - 1;
   const Number h = math.shift_right(v, word);
-  const Number l =
-      math.number(math.sketch.apply(rows.fills ? Operation::bit_or : Operation::bit_and, v.words[0],
-                                    math.word(rows.fills ? mask : weight - 1 - mask)),
-                  {0, weight - 1});
-  const BigInt half = h.is_signed() && !math.machine.multiplies_mixed ? weight / 2 : 0;
+  const Number l = math.number(masked_word(math, v.words[0], rows), {0, weight - 1});
+  const bool has_signed_digits =
+      h.is_signed() && (rows.drops_carry || !math.machine.multiplies_mixed);
+  const BigInt half = has_signed_digits ? weight / 2 : 0;
   const BigInt top_digit = (rows.upper + half) / weight;
   const Sum first = h * (rows.upper - top_digit * weight) + rows.c;
   const Sum second = l * rows.lower;
@@ -87,11 +91,16 @@ void offer_rows(Stage& stage, int k, int spare_bits) {
   for (const int roundings : {0, 1, 2, 3}) {
     const Rows plain{k, upper + roundings / 2, lower + roundings % 2};
     if (bit_length(plain.lower) > word || bit_length(plain.upper) > 2 * word) continue;
-    const Rows cleared{k, plain.upper, plain.lower, spare_bits};
-    const Rows filled{k, plain.upper, plain.lower, spare_bits, true};
-    if (!stage.machine.accumulates_twice)
-      offer({k, plain.upper, plain.lower, spare_bits, true, true}, false);
-    if (offer(plain, false) || offer(cleared, false) || offer(filled, false)) continue;
+    const auto offer_filled = [&](const BigInt& fill, bool drops_carry) {
+      return offer({k, plain.upper, plain.lower, spare_bits, fill, drops_carry}, false);
+    };
+    // A signed h errs to both sides.
+    const BigInt ones = power_of_two(spare_bits) - 1;
+    const BigInt middle = division.range.lo < 0 ? (ones + 1) / 2 : ones;
+    if (!stage.machine.accumulates_twice && !offer_filled(ones, true)) offer_filled(middle, true);
+    if (offer(plain, false) || offer_filled(0, false) || offer_filled(ones, false) ||
+        offer_filled(middle, false))
+      continue;
     offer(plain, true);
   }
 }

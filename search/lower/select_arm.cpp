@@ -464,6 +464,7 @@ class ArmSelector final : public Selector {
     const std::string_view name = is(word, umull)   ? "umull"
                                   : is(word, smull) ? "smull"
                                   : is(word, umlal) ? "umlal"
+                                  : is(word, smlal) ? "smlal"
                                                     : "umaal";
     emit(name, {direct(low), direct(high), a, b}).ties = ties;
     return {low, high};

@@ -79,6 +79,13 @@ class Thumb1Selector final : public Selector {
   }
 
   Register cover_add(Word a, Word b) {
+    if (is_own_carry(a, b)) {
+      in(arg(arg(a, 0), 0));
+      in(arg(arg(a, 0), 2));
+      const Register zero = constant(0, 32);
+      return update("adcs", plain("adds", arg(arg(a, 0), 0), arg(arg(a, 0), 2), true),
+                    {direct(zero)}, true);
+    }
     if (absorbs(b, at_least)) return with_carry("adcs", add, a, b);
     if (absorbs(a, at_least)) return with_carry("adcs", add, b, a);
     if (absorbs(a, below)) std::swap(a, b);

@@ -58,6 +58,8 @@ struct SelectionStyle {
   enum class Pool { preferred, last_resort, never };
   Pool literals = Pool::last_resort;
   bool shares = true;  // constants and comparisons, among their users
+  bool shares_bytes =
+      true;  // even constants of one byte, which take no longer to make than to copy
   bool last_output_first = false;
   bool pairs_stores = false;
   bool fuse = true;     // shifted operands, multiply-accumulate

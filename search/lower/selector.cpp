@@ -205,7 +205,8 @@ Register Selector::constant(std::uint64_t value, int bits) {
   value &= static_cast<std::uint64_t>(low_mask(bits));
   const auto known = std::ranges::find_if(
       constants_, [&](const auto& entry) { return (entry.first & low_mask(bits)) == value; });
-  if (known != constants_.end() && style.shares) return view(known->second, bits);
+  const bool rebuilds = !style.shares || (!style.shares_bytes && value <= 255);
+  if (known != constants_.end() && !rebuilds) return view(known->second, bits);
   const std::size_t first = selection_.steps.size();
   const Register built = view(make_constant(value, bits), bits);
   constants_.emplace_back(as_held(value, bits), built);

@@ -27,6 +27,7 @@ Hardware::Hardware(const Cpu& target, const Settings& wishes)
       riscv ? cpu->short_forward_branches && !settings.constant_time : family != Family::thumb1;
   compares_signed = family != Family::thumb1;
   rotates = !riscv;
+  has_few_registers = family == Family::thumb1;
   shifts_operands = arm || family == Family::aarch64;
 }
 

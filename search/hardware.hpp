@@ -30,6 +30,7 @@ struct Hardware {
   bool selects = false;  // picks one of two values, with nothing to mispredict
   bool compares_signed = false;
   bool rotates = false;
+  bool has_few_registers = false;
   bool shifts_operands = false;  // an add can shift one operand right
 };
 

@@ -115,9 +115,11 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
     if (frame.shift != 0 && !key.accumulates && machine.isa->family != Family::rv64) continue;
     for (ProductWay& way : chain_ways(workshop, key, frame, useful_steps)) offer(std::move(way));
   }
-  // Where instructions overlap, the lowest digit can be added while the rest is being made.
+  // Where instructions overlap, the lowest digit can be added while the rest is being made. Where
+  // registers are few, that spares one.
   const bool chains_stall = machine.cpu->timing(Timing::alu_shifted).early > 0;
-  if ((machine.cpu->issue_width > 1 || chains_stall) && !wide &&
+  const bool is_tight = machine.has_few_registers && key.accumulates;
+  if ((machine.cpu->issue_width > 1 || chains_stall || is_tight) && !wide &&
       machine.settings.goal == Goal::speed &&
       signed_digits(key.factor) <= (key.accumulates ? 3 : 2)) {
     offer({.factor = key.factor - lowest_digit(key.factor), .first = lowest_digit(key.factor)});

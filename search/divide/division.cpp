@@ -74,6 +74,8 @@ void Stage::reduce(std::string_view method, Division next, Reduce build) {
   const Build stand_in = [&](Arithmetic& math, const Number& v) {
     math.sketch.outputs.insert(math.sketch.outputs.end(), v.words.begin(), v.words.end());
     const auto as = [&](const Interval& range) {
+      // The step's own input could cancel against itself.
+      if (math.sketch[v.words[0]].op == Operation::input) return math.next_input(range) * 1;
       Words words = v.words;
       words.resize(math.words_for(range), v.words.back());
       return Number{words, range} * 1;

@@ -26,7 +26,7 @@ struct Form {
 // Whether the multiply that rounds its high word can add the form's c.
 bool rounds_high_word(const Hardware& machine, const Interval& range, const Form& form) {
   return machine.rounds_high && form.c == power_of_two(machine.word - 1) &&
-         form.k >= machine.word && bits_for(range + Interval{-1, 0}) <= machine.word &&
+         form.k >= machine.word && range.hi < form.c && range.lo >= -form.c &&
          bit_length(form.m) <= machine.word;
 }
 

@@ -67,7 +67,9 @@ void multiply_by_inverse(Stage& stage) {
 // Once the remainder is taken off, the division is exact.
 void quotient_from_remainder(Stage& stage) {
   Division next = stage.division;
-  if (!next.wants_quotient || next.bias != 0 || !next.first_stage || stage.words(next.range) == 1 ||
+  const bool may_pay = stage.words(next.range) > 1 ||
+                       (!stage.machine.multiplies_long && is_power_of_two(next.d + 1));
+  if (!next.wants_quotient || next.bias != 0 || !next.first_stage || !may_pay ||
       !stage.planner.multiplies_cheaply())
     return;
   next.wants_quotient = false;

@@ -35,7 +35,8 @@ constexpr auto step_table = std::to_array<StepRow>({
     {steps::add_bias, 2},
     {steps::mask_both_signs, 2},
     {steps::multiply_wide_and_shift, 2},
-    {steps::remainder_from_fraction, 3},
+    {steps::shift_between_digits, 2},
+    {steps::remainder_from_fraction, 2},
     {steps::by_complement, 3},
     {steps::by_magnitude, 4},
     {steps::multiply_in_two_parts, 4},
@@ -175,8 +176,15 @@ std::vector<Plan> Planner::plans(const Division& division) {
   // Prices of several words are rougher, since registers run short. With a multiplier there are so
   // few plans that more can be kept.
   const bool is_wide = workshop.machine.words_for(bits_for(division.range)) > 1;
-  return search(division, no_limit,
-                unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
+  auto DBG = search(division, no_limit,
+                    unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
+  if (getenv("DBG"))
+    for (auto& p : DBG) {
+      fprintf(stderr, "%.1f", p.score * 1.0 / unit_);
+      for (auto m : p.methods) fprintf(stderr, " %s,", std::string(m).c_str());
+      fprintf(stderr, "\n");
+    }
+  return DBG;
 }
 
 }  // namespace byconst

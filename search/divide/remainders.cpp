@@ -14,10 +14,14 @@ namespace {
 // fraction is too large by  e(v) = d * (m * v + c) - 2^bits * (a * v + b),  which has to cover what
 // the cut loses, d * (2^drop - 1), and stay below one step, 2^bits. It is linear, so the ends
 // decide. Where v, b and c are all 0, the cut loses nothing.
-void offer_fraction(Stage& stage, int bits, int drop) {
+//
+// If d is 2^k - 1, the fraction's digits are those of the remainder over and over, so its top k
+// bits need no product. Then e(v) has to stay below 2^(bits - k).
+void offer_fraction(Stage& stage, int bits, int drop, bool repeats = false) {
   const Division& division = stage.division;
   const BigInt scale = power_of_two(bits);
-  const Interval allowed{division.d * (power_of_two(drop) - 1), scale - 1};
+  const Interval allowed{division.d * (power_of_two(drop) - 1),
+                         (scale >> (repeats ? bit_length(division.d) : 0)) - 1};
   const bool through_zero = division.b == 0 && division.range.lo >= 0;
   const Interval range = through_zero
                              ? Interval{std::max<BigInt>(division.range.lo, 1), division.range.hi}
@@ -41,6 +45,7 @@ void offer_fraction(Stage& stage, int bits, int drop) {
                                                                   const Number& v) {
     const Word product = math.modular(v * best_m + best_c, bits)[0];
     const Number fraction = math.number(math.sketch.extend(product, bits, false), {0, scale - 1});
+    if (repeats) return Parts{{}, math.shift_right(fraction, bits - bit_length(d)) * 1};
     return Parts{
         {}, math.shift_right(math.total(math.shift_right(fraction, drop) * d), bits - drop) * 1};
   });
@@ -141,6 +146,10 @@ void remainder_from_fraction(Stage& stage) {
   if (division.wants_quotient || division.bias != 0 || stage.words(division.range) > 1 ||
       bit_length(division.d) >= word)
     return;
+  if (is_power_of_two(division.d + 1)) {
+    offer_fraction(stage, word, 0, true);
+    if (word > 32 && bit_length(division.d) < 32) offer_fraction(stage, 32, 0, true);
+  }
   if (stage.machine.multiplies_long) offer_fraction(stage, word, 0);
   if (word > 32 && bit_length(division.d) <= word - 32) offer_fraction(stage, 32, 0);
   offer_fraction(stage, word, bit_length(division.d));

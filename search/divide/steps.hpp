@@ -33,6 +33,9 @@ void hardware_divide(Stage& stage);
 void multiply_by_words(Stage& stage);
 void multiply_in_two_parts(Stage& stage);
 
+// horner.cpp
+void shift_between_digits(Stage& stage);
+
 // inverse.cpp
 void multiply_by_inverse(Stage& stage);
 void quotient_from_remainder(Stage& stage);

@@ -13,7 +13,6 @@ namespace {
 using Pool = SelectionStyle::Pool;
 
 constexpr int all_constants = 1 << 16;
-constexpr std::size_t few_registers = 6;
 constexpr std::size_t longest_reordered = 300;  // list scheduling is quadratic
 
 // Whether every load can reach the pool that follows the function.
@@ -131,7 +130,7 @@ std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) cons
              .pairs_stores = (variant & 8) != 0 && delivery_.stored,
              .fuse = (variant & 4) == 0});
   }
-  if (thorough && machine_->isa->scratch.size() < few_registers)
+  if (thorough && machine_->has_few_registers)
     attempt({.literals = Pool::preferred, .shares_bytes = false});
   return best;
 }

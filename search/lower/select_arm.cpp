@@ -442,6 +442,16 @@ class ArmSelector final : public Selector {
     }
   }
 
+  // If a factor is next to a constant that the code needs and one move makes, that comes first.
+  void load_neighbour(Word factor) {
+    const auto value = number(factor, 32);
+    if (!value || !style.shares || !style.derives || takes_immediate("mov", 32, *value)) return;
+    for (Word other = 0; other < sketch.size(); ++other) {
+      const auto near = is_used(other) ? number(other, 32) : std::nullopt;
+      if (near && std::abs(*near - *value) <= 2 && takes_immediate("mov", 32, *near)) in(other);
+    }
+  }
+
   std::vector<Register> cover_parts(Word word) override {
     if (is(word, wide_add)) return carry_chain(word, {"adds", "adcs", "adc"});
     if (is(word, wide_sub)) return carry_chain(word, {"subs", "sbcs", "sbc"});
@@ -449,9 +459,7 @@ class ArmSelector final : public Selector {
     for (const Word operand : args) {
       if (!is(operand, Operation::constant)) in(operand);
     }
-    // An addend that is quick to load comes first, since the factor may be a step from it.
-    const auto addend = args.size() == 4 ? number(args[2], 32) : std::nullopt;
-    if (addend && style.shares && takes_immediate("mov", 32, *addend)) in(args[2]);
+    load_neighbour(args[1]);
     const Operand a = reg(args[0]);
     const Operand b = reg(args[1]);
     if (is(word, smull) && !uses_part(word, 0) && takes("smmul", {a, a, b}))

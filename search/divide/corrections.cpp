@@ -75,6 +75,21 @@ void offer_correction(Stage& stage, const Option& option, int sign, int carried)
       });
 }
 
+// With the guess raised to the greater of two quotients, the residual's sign tells them apart, and
+// no constant has to be loaded for a comparison.
+void offer_raised(Stage& stage, const Option& option) {
+  const BigInt lift = option.corrections.hi;
+  if (option.corrections.width() != 1 || lift == 0 || option.estimate->scale != 0 ||
+      stage.division.bias != 0 || bit_length(stage.division.d) <= 8)
+    return;
+  Estimate raised = *option.estimate;
+  raised.error = raised.error + lift * power_of_two(raised.precision);
+  raised.value = [lift, inner = option.estimate->value](Arithmetic& math, const Number& v) {
+    return math.total(inner(math, v) * 1 + lift);
+  };
+  offer_correction(stage, weigh(stage, raised), 1, 0);
+}
+
 // A guess that is always off by the same needs no residual.
 void offer_outright(Stage& stage, const Option& option) {
   stage.finish(option.estimate->method, [off = option.corrections.lo, estimate = *option.estimate](
@@ -162,6 +177,7 @@ void steps::estimate_and_correct(Stage& stage) {
       if (option.corrections.width() <= 2 && !stage.machine.has_carry)
         offer_correction(stage, option, -1, carried);
     }
+    offer_raised(stage, option);
     offer_overshoot(stage, option);
   }
 }

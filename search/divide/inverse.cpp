@@ -19,6 +19,14 @@ Number exact_quotient(Arithmetic& math, const Sum& multiple, const BigInt& d,
   return math.number(words, quotients);
 }
 
+// The low word of multiple / d, for an odd d. Minus the inverse may be the cheaper constant.
+Word divided_word(Arithmetic& math, const Sum& multiple, const BigInt& d) {
+  const int word = math.machine.word;
+  const int sign = math.choose(2) == 0 ? 1 : -1;
+  const Number low{math.modular(multiple * sign, word), {0, power_of_two(word) - 1}};
+  return math.modular(low * (modular_inverse(d, power_of_two(word)) * sign), word)[0];
+}
+
 // Whether quotient_by_words() applies, and has no long multiply to compete with.
 bool suits_words(const Stage& stage, const Interval& dividends, const BigInt& odd) {
   return !stage.machine.multiplies_long && stage.words(dividends) == 2 &&
@@ -32,18 +40,13 @@ Number quotient_by_words(Arithmetic& math, const Number& n, const Sum& r, const 
                          const Interval& quotients) {
   const int word = math.machine.word;
   const int half = word / 2;
-  const Interval any{0, power_of_two(word) - 1};
-  const BigInt inverse = modular_inverse(d, power_of_two(word));
-  const auto divided = [&](const Sum& multiple) {
-    return math.modular(Number{math.modular(multiple, word), any} * inverse, word)[0];
-  };
   const Number n_low = math.low_bits(n, word);
-  const Number q_low{{divided(n_low * 1 + r * -1)}, any};
+  const Number q_low{{divided_word(math, n_low * 1 + r * -1, d)}, {0, power_of_two(word) - 1}};
   const Number product_top = math.shift_right(q_low, half);
   const Number shortfall = math.total(math.shift_right(n_low, half) * 1 + product_top * -d);
   const Number carry = math.shift_right(shortfall, half);
-  return math.number({q_low.words[0], divided(math.shift_right(n, word) * 1 + carry * 1)},
-                     quotients);
+  const Word q_high = divided_word(math, math.shift_right(n, word) * 1 + carry * 1, d);
+  return math.number({q_low.words[0], q_high}, quotients);
 }
 
 }  // namespace
@@ -75,17 +78,18 @@ void quotient_from_remainder(Stage& stage) {
   next.wants_quotient = false;
   next.wants_remainder = true;
   next.accumulated = false;
-  const bool by_words =
-      bit_test(next.d, 0) && suits_words(stage, next.range * next.a + next.b, next.d);
+  const bool by_words = suits_words(stage, next.range * next.a + next.b, next.d);
   stage.reduce("remainder first", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
-    const Number remainder = math.total(rest(math, v).remainder, {0, next.d - 1});
+    const Sum r = math.total(rest(math, v).remainder, {0, next.d - 1}) * 1;
     const Sum n = v * next.a + next.b;
-    const Number quotient =
-        by_words
-            ? quotient_by_words(math, math.total(n), remainder * 1, next.d, next.quotients())
-            : exact_quotient(math, math.total(n + remainder * -1, next.quotients() * next.d) * 1,
-                             next.d, next.quotients());
-    return Parts{quotient * 1, remainder * 1};
+    const Interval quotients = next.quotients();
+    const bool is_odd = bit_test(next.d, 0);
+    if (is_odd && by_words)
+      return Parts{quotient_by_words(math, math.total(n), r, next.d, quotients) * 1, r};
+    if (is_odd && math.words_for(n.range()) == 1)
+      return Parts{math.number(divided_word(math, n + r * -1, next.d), quotients) * 1, r};
+    const Number multiple = math.total(n + r * -1, quotients * next.d);
+    return Parts{exact_quotient(math, multiple * 1, next.d, quotients) * 1, r};
   });
 }
 

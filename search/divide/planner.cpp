@@ -176,15 +176,8 @@ std::vector<Plan> Planner::plans(const Division& division) {
   // Prices of several words are rougher, since registers run short. With a multiplier there are so
   // few plans that more can be kept.
   const bool is_wide = workshop.machine.words_for(bits_for(division.range)) > 1;
-  auto DBG = search(division, no_limit,
-                    unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
-  if (getenv("DBG"))
-    for (auto& p : DBG) {
-      fprintf(stderr, "%.1f", p.score * 1.0 / unit_);
-      for (auto m : p.methods) fprintf(stderr, " %s,", std::string(m).c_str());
-      fprintf(stderr, "\n");
-    }
-  return DBG;
+  return search(division, no_limit,
+                unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
 }
 
 }  // namespace byconst

@@ -2,73 +2,11 @@
 #include <algorithm>
 
 #include "search/divide/estimate.hpp"
-#include "search/divide/fence.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
 namespace byconst::steps {
 namespace {
-
-// The fraction f = (m * v + c) mod 2^bits stands for remainder / d, so with `drop` bits cut off to
-// make room, the remainder is ((f >> drop) * d) >> (bits - drop). In units of 1 / (d * 2^bits) the
-// fraction is too large by  e(v) = d * (m * v + c) - 2^bits * (a * v + b),  which has to cover what
-// the cut loses, d * (2^drop - 1), and stay below one step, 2^bits. It is linear, so the ends
-// decide. Where v, b and c are all 0, the cut loses nothing.
-//
-// If d is 2^k - 1, the fraction's digits are those of the remainder over and over, so its top k
-// bits need no product. Then e(v) has to stay below 2^(bits - k).
-void offer_fraction(Stage& stage, int bits, int drop, bool repeats = false) {
-  const Division& division = stage.division;
-  const BigInt scale = power_of_two(bits);
-  const Interval allowed{division.d * (power_of_two(drop) - 1),
-                         (scale >> (repeats ? bit_length(division.d) : 0)) - 1};
-  const bool through_zero = division.b == 0 && division.range.lo >= 0;
-  const Interval range = through_zero
-                             ? Interval{std::max<BigInt>(division.range.lo, 1), division.range.hi}
-                             : division.range;
-  const BigInt least = ceil_div(division.a * scale + (through_zero ? allowed.lo : 0), division.d);
-  const int tries = stage.planner.multiplies_cheaply() ? 1 : 256;
-  BigInt best_m;
-  BigInt best_c;
-  std::optional<int> best_steps;
-  for (int i = 0; i < tries; ++i) {
-    const BigInt m = least + i;
-    const Interval drift = range * (division.d * m - scale * division.a) + -scale * division.b;
-    const BigInt c = through_zero ? 0 : ceil_div(allowed.lo - drift.lo, division.d);
-    if (!allowed.holds(drift + division.d * c)) break;
-    const int steps = stage.planner.product_steps(m);
-    if (!best_steps || steps < *best_steps)
-      std::tie(best_m, best_c, best_steps) = std::tie(m, c, steps);
-  }
-  if (!best_steps) return;
-  stage.finish("remainder from the fraction", [=, d = division.d](Arithmetic& math,
-                                                                  const Number& v) {
-    const Word product = math.modular(v * best_m + best_c, bits)[0];
-    const Number fraction = math.number(math.sketch.extend(product, bits, false), {0, scale - 1});
-    if (repeats) return Parts{{}, math.shift_right(fraction, bits - bit_length(d)) * 1};
-    return Parts{
-        {}, math.shift_right(math.total(math.shift_right(fraction, drop) * d), bits - drop) * 1};
-  });
-}
-
-// For a whole word of v the multiplier needs a fraction of its own: f = v * m - ((v * n) >> word)
-// rounds up, and n need only be precise enough to keep f below the next step.
-void offer_long_fraction(Stage& stage) {
-  const Division& division = stage.division;
-  const int word = stage.machine.word;
-  const BigInt scale = power_of_two(word);
-  const BigInt m = ceil_div(scale, division.d);
-  const BigInt most = (m * division.d - scale) * scale / division.d;
-  const BigInt room = (scale - division.d) * scale / (division.d * division.range.hi);
-  if (room < 1 || room > most) return;
-  const BigInt n = roundest({most - room + 1, most});
-  stage.finish("remainder from the fraction",
-               [=, d = division.d](Arithmetic& math, const Number& v) {
-                 const Number high = math.shift_right(math.total(v * n), word);
-                 const Number fraction{math.modular(v * m + high * -1, word), {0, scale - 1}};
-                 return Parts{{}, math.shift_right(math.total(fraction * d), word) * 1};
-               });
-}
 
 // With v = h * 2^split + l and a * 2^split = whole * d + left:
 //   a * v  =  h * whole * d  +  (h * left + a * l),  where the last part is much smaller than v.
@@ -138,24 +76,6 @@ void remainder_from_quotient(Stage& stage) {
         (simple ? quotient : math.total(quotient, next.quotients() + -constant) * 1) + constant;
     return Parts{quotient, v * next.a + quotient * -next.d + next.b};
   });
-}
-
-void remainder_from_fraction(Stage& stage) {
-  const Division& division = stage.division;
-  const int word = stage.machine.word;
-  if (division.wants_quotient || division.bias != 0 || stage.words(division.range) > 1 ||
-      bit_length(division.d) >= word)
-    return;
-  if (is_power_of_two(division.d + 1)) {
-    offer_fraction(stage, word, 0, true);
-    if (word > 32 && bit_length(division.d) < 32) offer_fraction(stage, 32, 0, true);
-  }
-  if (stage.machine.multiplies_long) offer_fraction(stage, word, 0);
-  if (word > 32 && bit_length(division.d) <= word - 32) offer_fraction(stage, 32, 0);
-  offer_fraction(stage, word, bit_length(division.d));
-  if (stage.machine.multiplies_long && division.is_plain() && division.b == 0 &&
-      division.range.lo >= 0)
-    offer_long_fraction(stage);
 }
 
 // If d divides W - 1, the two words may be added, and their carry added back, which cannot carry.

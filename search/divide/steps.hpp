@@ -47,10 +47,12 @@ void subtract_if_above(Stage& stage);
 // remainders.cpp
 void mask_low_bits(Stage& stage);
 void remainder_from_quotient(Stage& stage);
-void remainder_from_fraction(Stage& stage);
 void add_digits(Stage& stage);
 void fold(Stage& stage);
 void fold_around(Stage& stage);
+
+// fractions.cpp
+void remainder_from_fraction(Stage& stage);
 
 // corrections.cpp
 void estimate_and_correct(Stage& stage);

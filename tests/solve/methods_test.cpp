@@ -1,0 +1,66 @@
+// A step that errs only loses its candidates to the prover, so each is asked for a problem that it
+// alone solves this fast.
+#include "tests/solve/answers.hpp"
+#include "tests/support/catch.hpp"
+
+namespace byconst::test {
+namespace {
+
+struct Goalpost {
+  const char* cpu;
+  const char* type;
+  const char* spec;
+  int cycles;  // modelled
+};
+
+constexpr auto goalposts = std::to_array<Goalpost>({
+    // In place of adding 1, and offsets that cost nothing.
+    {"rv32im", "u32", "x / 7", 6},
+    {"rv32im", "i32", "floor(x / 3600)", 5},
+    {"cortex-m4", "i32", "floor(x / 86400)", 4},
+    {"cortex-m4", "u16", "round(x * 0.3183)", 3},
+    // Three long multiplies for two words.
+    {"cortex-m4", "u64", "x / 10", 8},
+    {"cortex-m4", "u64", "x / 3600", 10},
+    {"cortex-m4", "u64", "x / 7", 13},
+    {"cortex-m4", "i64", "x / 60", 13},
+    {"cortex-m4", "i64", "x / 1000000", 18},
+    {"rv32im", "u64", "x / 1000000000", 17},
+    {"rv32im", "i64", "x / 24", 21},
+    // No long multiply.
+    {"cortex-m0", "u32", "x / 10", 12},
+    {"cortex-m0", "u32", "x / 365", 14},
+    {"cortex-m0", "i32", "x / 9", 15},
+    {"cortex-m0", "u32", "x / 3000000", 12},
+    {"cortex-m0", "u32", "x / 15", 10},
+    {"cortex-m0", "u64", "x / 10", 31},
+    {"cortex-m0", "u64", "exact(x / 3)", 14},
+    // Shifts between the digits.
+    {"rv32i", "u32", "x * 1000 >> 15", 6},
+    {"rv32i", "i32", "x * 3300 >> 12", 8},
+    {"rv32i", "u32", "round(x * 7 / 8)", 5},
+    {"cortex-m0", "i32", "ceil(x * 9 / 16)", 6},
+    // Remainders from the fraction.
+    {"cortex-m0", "u16", "x % 7", 4},
+    {"zen3", "u32", "x % 31", 4},
+    {"zen3", "i32", "x % 360", 9},
+    {"rv32im", "u32", "x % 3329", 9},
+    {"rv32im", "u32", "x % 127", 7},
+    // One constant from another.
+    {"cortex-m4", "u32", "x / 5", 3},
+    {"cortex-m0", "u32", "x % 25 == 0", 7},
+    {"rv32im", "u32", "x % 25 == 0", 5},
+});
+
+TEST_CASE("each method wins where it should, and is right in the emulator") {
+  std::vector<Question> questions;
+  for (const Goalpost& goalpost : goalposts) {
+    questions.push_back({goalpost.cpu, goalpost.spec, parse_type(goalpost.type)});
+    INFO(questions.back().command());
+    CHECK(answer(questions.back()).cost.cycles <= goalpost.cycles);
+  }
+  CHECK(faults_in_answers(questions) == std::vector<std::string>{});
+}
+
+}  // namespace
+}  // namespace byconst::test

@@ -64,7 +64,7 @@ Parts build_rows(Arithmetic& math, const Number& v, const Rows& rows) {
     const Number carried = high_word(first);
     product =
         math.total(h * top_digit + math.total(carried * 1 + high_word(second) * 1) * 1, range);
-  } else if (math.machine.accumulates_twice && !h.is_signed() && rows.c >= 0) {
+  } else if (math.machine.accumulates_twice && !h.is_signed() && rows.c >= 0 && rows.c < weight) {
     const Words begun = math.resized(math.total(first), 2);
     const Word carried = math.multiply_add_twice(l.words[0], rows.lower, begun[0], math.word(0))[1];
     product = math.number(math.multiply_add_twice(h.words[0], top_digit, carried, begun[1]), range);

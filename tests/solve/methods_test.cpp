@@ -25,6 +25,7 @@ constexpr auto goalposts = std::to_array<Goalpost>({
     {"cortex-m4", "u64", "x / 7", 13},
     {"cortex-m4", "i64", "x / 60", 13},
     {"cortex-m4", "i64", "x / 1000000", 18},
+    {"cortex-m4", "u64", "round(x / 100000000000)", 14},
     {"rv32im", "u64", "x / 1000000000", 17},
     {"rv32im", "i64", "x / 24", 21},
     // No long multiply.
@@ -34,7 +35,7 @@ constexpr auto goalposts = std::to_array<Goalpost>({
     {"cortex-m0", "u32", "x / 3000000", 12},
     {"cortex-m0", "u32", "x / 15", 10},
     {"cortex-m0", "u64", "x / 10", 31},
-    {"cortex-m0", "u64", "exact(x / 3)", 14},
+    {"cortex-m0", "u64", "exact(x / 3)", 15},
     // Shifts between the digits.
     {"rv32i", "u32", "x * 1000 >> 15", 6},
     {"rv32i", "i32", "x * 3300 >> 12", 8},

@@ -34,6 +34,7 @@ struct Division {
   // Whether a is positive and b is below d, as most steps need.
   bool is_reduced() const { return a > 0 && b >= 0 && b < d; }
   bool is_plain() const { return is_reduced() && a == 1 && bias == 0; }
+  bool truncates() const { return bias == d - 1; }
   bool operator<(const Division& other) const;
 };
 

@@ -92,7 +92,7 @@ void remainder_from_fraction(Stage& stage) {
   const Division& division = stage.division;
   const int word = stage.machine.word;
   const int length = bit_length(division.d);
-  const bool truncates = division.a == 1 && division.b == 0 && division.bias == division.d - 1;
+  const bool truncates = division.a == 1 && division.b == 0 && division.truncates();
   if (division.wants_quotient || (division.bias != 0 && !truncates) ||
       stage.words(division.range) > 1 || length >= word)
     return;

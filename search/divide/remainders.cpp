@@ -8,6 +8,14 @@
 namespace byconst::steps {
 namespace {
 
+// Truncation is the floor of a negative dividend less 1, plus 1. That step down can join a
+// residual, where it takes one word.
+Interval step_down(const Division& division) { return {division.bias != 0 ? -1 : 0, 0}; }
+
+Sum step_down(Arithmetic& math, const Number& v, const Division& division) {
+  return division.bias != 0 ? math.sign(v) * 1 : Sum{};
+}
+
 // With v = h * 2^split + l and a * 2^split = whole * d + left:
 //   a * v  =  h * whole * d  +  (h * left + a * l),  where the last part is much smaller than v.
 struct Fold {
@@ -102,49 +110,54 @@ void fold_around(Stage& stage) {
 // If it divides 2^split + 1, the middle one is subtracted instead. For 2^z * d they start at bit z.
 void add_digits(Stage& stage) {
   const Division& division = stage.division;
-  if (!division.is_plain() || division.b != 0 || division.wants_quotient || division.range.lo < 0 ||
+  const int zeros = lsb(division.d);
+  if (division.a != 1 || division.b != 0 || division.wants_quotient ||
+      (division.bias != 0 && (zeros > 0 || !division.truncates())) ||
       stage.words(division.range) != 2)
     return;
-  const int zeros = lsb(division.d);
   const BigInt odd = division.d >> zeros;
   for (int split = stage.machine.word - 1; odd > 1 && split > stage.machine.word / 2; --split) {
     const Interval digits{0, power_of_two(split) - 1};
     const int sign = digits.hi % odd == 0 ? 1 : -1;
-    const Interval sums = digits + digits * sign + (division.range >> (zeros + 2 * split));
+    const Interval sums =
+        digits + digits * sign + (division.range >> (zeros + 2 * split)) + step_down(division);
     if ((digits.hi + 1 - sign) % odd != 0 || stage.words(sums) > 1) continue;
     Division next = residual_division(stage, sums, 1);
     next.d = odd;
     next.first_stage = division.first_stage;
     stage.reduce("fold", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
-      const Number low = math.low_bits(math.shift_right(v, zeros), split);
-      const Number middle = math.low_bits(math.shift_right(v, zeros + split), split);
+      const auto digit = [&](int from) {
+        if (from + split <= math.machine.word)
+          return math.shift_right(math.low_bits(v, from + split), from);
+        return math.low_bits(math.shift_right(v, from), split);
+      };
+      const Number low = digit(zeros);
+      const Number middle = digit(zeros + split);
       const Number high = math.shift_right(v, zeros + 2 * split);
-      const Parts parts = rest(math, math.total(low * 1 + middle * sign + high * 1));
-      if (zeros == 0) return parts;
+      const Sum step = step_down(math, v, division);
+      const Parts parts = rest(math, math.total(low * 1 + middle * sign + high * 1 + step));
+      if (zeros == 0) return Parts{{}, parts.remainder + step * division.bias};
       const Number upper = math.total(parts.remainder, {0, odd - 1});
       return Parts{{}, upper * power_of_two(zeros) + math.low_bits(v, zeros) * 1};
     });
   }
 }
 
-// The bias of truncation joins the residual as -1, and the quotient as 1.
 void fold(Stage& stage) {
   const Division& division = stage.division;
-  const int truncates = division.bias == division.d - 1 && !division.wants_remainder ? 1 : 0;
-  if (!division.is_reduced() || (division.bias != 0 && truncates == 0)) return;
+  if (!division.is_reduced() || (division.bias != 0 && !division.truncates())) return;
   for (const Fold& fold : useful_folds(stage)) {
-    Division next = residual_division(stage, fold.residuals + Interval{-truncates, 0}, 1);
+    Division next = residual_division(stage, fold.residuals + step_down(division), 1);
     if (division.wants_quotient && stage.planner.is_worth_keeping(fold.whole))
       next.loaded = fold.whole;
-    stage.reduce("fold", next,
-                 [=, a = division.a](Arithmetic& math, const Number& v, const Build& rest) {
-                   const Number high = math.shift_right(v, fold.split);
-                   const Sum low = math.low_bits(v, fold.split) * a;
-                   const Sum sign = truncates != 0 ? math.sign(v) * 1 : Sum{};
-                   Parts parts = rest(math, math.total(low + high * fold.left + sign));
-                   parts.quotient = high * fold.whole + sign * -1 + quotient_of(math, parts, next);
-                   return parts;
-                 });
+    stage.reduce("fold", next, [=](Arithmetic& math, const Number& v, const Build& rest) {
+      const Number high = math.shift_right(v, fold.split);
+      const Sum low = math.low_bits(v, fold.split) * division.a;
+      const Sum step = step_down(math, v, division);
+      const Parts parts = rest(math, math.total(low + high * fold.left + step));
+      return Parts{high * fold.whole + step * -1 + quotient_of(math, parts, next),
+                   parts.remainder + step * division.bias};
+    });
   }
 }
 

@@ -83,8 +83,7 @@ void by_magnitude(Stage& stage) {
 void mask_both_signs(Stage& stage) {
   const Division& division = stage.division;
   const int bits = lsb(division.d);
-  if (division.wants_quotient || division.a != 1 || division.b != 0 ||
-      division.bias != division.d - 1)
+  if (division.wants_quotient || division.a != 1 || division.b != 0 || !division.truncates())
     return;
   if (!stage.machine.selects || !is_power_of_two(division.d) || stage.words(division.range) > 1)
     return;

@@ -132,8 +132,21 @@ class Aarch64Selector final : public Selector {
     return is(word, below) ? Condition::eq : Condition::ne;
   }
 
+  // Whether it compares a narrow value with its greatest, which needs no extension first.
+  bool tests_all_ones(Word word) const {
+    const Word a = arg(word, 0);
+    return style.fuse && !is(word, less) && absorbs(a, zext) && amount(a) < 32 &&
+           sketch.constant_of(arg(word, 1)) == low_mask(amount(a));
+  }
+
   Condition compare(Word word) {
     if (is_zero_test(word) && tests_directly(arg(word, 0))) return compare_directly(word);
+    if (tests_all_ones(word)) {
+      if (!flags_hold(word))
+        compute("bics", 32, {reg(arg(word, 1), 32), reg(arg(arg(word, 0), 0), 32)});
+      note_flags(word);
+      return is(word, below) ? Condition::ne : Condition::eq;
+    }
     const Condition condition = condition_of(word);
     if (flags_hold(word)) return condition;
     const int bits = width(word);
@@ -179,8 +192,8 @@ class Aarch64Selector final : public Selector {
     return zero ? Shift::uxtw : Shift::sxtw;
   }
 
-  Register add_extended(Register a, Word extension, Shift kind) {
-    return compute("add", a.bits, {direct(a), shifted(in(arg(extension, 0), 32), kind, 0)});
+  Register add_extended(Register a, Word extension, Shift kind, int places = 0) {
+    return compute("add", a.bits, {direct(a), shifted(in(arg(extension, 0), 32), kind, places)});
   }
 
   Register cover_add(Word a, Word b, int bits) {
@@ -188,6 +201,12 @@ class Aarch64Selector final : public Selector {
       if (accumulates(other, bits)) return multiply(other, rest, false, bits);
       if (absorbs_comparison(other))
         return compute("cinc", bits, {reg(rest, bits), when(compare(other))});
+      if (!style.shares && absorbs(other, shl) && amount(other) <= 4 &&
+          !is(rest, Operation::constant)) {
+        const Shift kind = free_extension(arg(other, 0), bits);
+        if (kind != Shift::none)
+          return add_extended(in(rest, bits), arg(other, 0), kind, amount(other));
+      }
       if (free_extension(other, bits) == Shift::none || is(rest, Operation::constant) ||
           (is_free_shift(rest, bits) && is(rest, shl)))
         continue;

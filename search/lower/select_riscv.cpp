@@ -31,6 +31,14 @@ int serial_length(std::int64_t value) {
   return serial_length(high >> std::countr_zero(static_cast<std::uint64_t>(high))) + 1 + low;
 }
 
+// The k for which `value` is its signed low word times 1 + 2^k, or 0.
+int repeat_distance(std::int64_t value) {
+  const auto low = static_cast<std::uint64_t>(low_signed(value, 32));
+  const std::uint64_t rest = static_cast<std::uint64_t>(value) - low;
+  const int shift = std::countr_zero(rest) - std::countr_zero(low);
+  return shift > 0 && shift < 64 && low << shift == rest ? shift : 0;
+}
+
 class RiscvSelector final : public Selector {
  public:
   using Selector::Selector;
@@ -89,7 +97,12 @@ class RiscvSelector final : public Selector {
     const int spare = std::countl_zero(static_cast<std::uint64_t>(value));
     const auto raised =
         static_cast<std::int64_t>(static_cast<std::uint64_t>(value) << spare | low_mask(spare));
-    if (spare > 0 && serial_length(raised) + 1 < serial_length(value))
+    const int serial = std::min(serial_length(value), serial_length(raised) + 1);
+    if (const int shift = repeat_distance(value); shift > 0 && serial_length(bottom) + 2 < serial) {
+      const Operand part = direct(build_signed(bottom));
+      return op("add", {direct(op("slli", {part, immediate(shift)})), part});
+    }
+    if (serial < serial_length(value))
       return op("srli", {direct(build_signed(raised)), immediate(spare)});
     if (spare == 32 && has_zba()) return op("add.uw", {direct(build_signed(bottom)), zero});
     if (serial_length(bottom) + (top == bottom ? 0 : serial_length(top)) + 2 <=

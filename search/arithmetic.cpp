@@ -185,14 +185,22 @@ Words Arithmetic::accumulate(const Sum& sum, int bits, int demand) {
         subtracts ? wide_sub : wide_add, words,
         constant_words(subtracts ? -sum.constant : sum.constant, static_cast<int>(words.size())));
   };
+  bool has_constant = constant_first || sum.constant == 0;
   if (constant_first) add_constant();
   for (const Multiple* addend : order) {
+    // The last chance to add it in one word.
+    if (!has_constant && count > 1 && addend != order.front() &&
+        words_for(running.range + sum.constant) == 1 &&
+        words_for(running.range + addend->value.range * addend->factor) > 1) {
+      add_constant();
+      has_constant = true;
+    }
     const Words words = grow(count == 1 ? Interval{} : addend->value.range * addend->factor).words;
     const int width = machine.word * static_cast<int>(words.size());
     running.words = add_product(words, addend->value, addend->factor, std::min(bits, width),
                                 std::min(demand, width));
   }
-  if (!constant_first && sum.constant != 0) add_constant();
+  if (!has_constant) add_constant();
   return resized(running, count);
 }
 

@@ -51,7 +51,7 @@ std::vector<Option> shortlist(std::vector<Option> options, int spares) {
 }
 
 Sum guess_of(Arithmetic& math, const Number& v, const Estimate& estimate) {
-  return estimate.value(math, v) * power_of_two(estimate.scale);
+  return math.total(estimate.value(math, v)) * power_of_two(estimate.scale);
 }
 
 // The residual is kept as sign * r. A bias joins it, less `carried` times d, which joins the
@@ -75,6 +75,30 @@ void offer_correction(Stage& stage, const Option& option, int sign, int carried)
       });
 }
 
+Estimate raised(Estimate estimate, const BigInt& lift) {
+  estimate.error = estimate.error + lift * power_of_two(estimate.precision);
+  estimate.steps += 1;
+  estimate.value = [lift, inner = std::move(estimate.value)](Arithmetic& math, const Number& v) {
+    return inner(math, v) + lift;
+  };
+  return estimate;
+}
+
+// Residuals that are narrow enough for one word may still lie across its end.
+void move_into_a_word(const Stage& stage, Estimate& estimate) {
+  const Option option = weigh(stage, estimate);
+  if (estimate.scale != 0 || stage.words(option.residuals) == 1 ||
+      stage.words({0, option.width}) > 1)
+    return;
+  const BigInt& d = stage.division.d;
+  const BigInt middle = floor_div(option.residuals.lo + option.residuals.hi + d, 2 * d);
+  for (const BigInt& lift : {middle, floor_div(option.residuals.lo, d)}) {
+    if (stage.words(option.residuals + -lift * d) > 1) continue;
+    estimate = raised(std::move(estimate), lift);
+    return;
+  }
+}
+
 // With the guess raised to the greater of two quotients, the residual's sign tells them apart, and
 // no constant has to be loaded for a comparison.
 void offer_raised(Stage& stage, const Option& option) {
@@ -82,12 +106,8 @@ void offer_raised(Stage& stage, const Option& option) {
   if (option.corrections.width() != 1 || lift == 0 || option.estimate->scale != 0 ||
       stage.division.bias != 0 || bit_length(stage.division.d) <= 8)
     return;
-  Estimate raised = *option.estimate;
-  raised.error = raised.error + lift * power_of_two(raised.precision);
-  raised.value = [lift, inner = option.estimate->value](Arithmetic& math, const Number& v) {
-    return math.total(inner(math, v) * 1 + lift);
-  };
-  offer_correction(stage, weigh(stage, raised), 1, 0);
+  const Estimate higher = raised(*option.estimate, lift);
+  offer_correction(stage, weigh(stage, higher), 1, 0);
 }
 
 // A guess that is always off by the same needs no residual.
@@ -159,7 +179,8 @@ void steps::estimate_and_correct(Stage& stage) {
   for (Estimate& estimate : series_estimates(stage)) estimates.push_back(std::move(estimate));
 
   std::vector<Option> options;
-  for (const Estimate& estimate : estimates) {
+  for (Estimate& estimate : estimates) {
+    if (stage.words(division.range) > 1) move_into_a_word(stage, estimate);
     Option option = weigh(stage, estimate);
     const BigInt spread = option.corrections.width();
     if (spread * 2 <= stage.quotients.width() || (fresh && spread <= 3))

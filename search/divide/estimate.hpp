@@ -15,7 +15,7 @@ struct Estimate {
   int scale = 0;
   int steps = 0;  // a rough count, for sorting
   std::string_view method;
-  std::function<Number(Arithmetic&, const Number& v)> value;
+  std::function<Sum(Arithmetic&, const Number& v)> value;
   BigInt loaded;  // a multiplier that is dear to load, and so worth using again
 };
 

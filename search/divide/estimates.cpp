@@ -64,7 +64,7 @@ void add_products(Stage& stage, std::vector<Estimate>& all, int window, int expo
                          : shift < word && words > 1 ? 3
                                                      : 1);
       const auto value = [=](Arithmetic& math, const Number& top) {
-        return math.shift_right(math.total(top * m), shift);
+        return math.shift_right(math.total(top * m), shift) * 1;
       };
       all.push_back(through_window({m,
                                     {1 - power_of_two(shift), 0},
@@ -96,8 +96,93 @@ Estimate by_words(const Stage& stage) {
             const Number upper = math.shift_right(math.total(math.shift_right(v, word) * m), word);
             const Number lower =
                 math.shift_right(math.total(math.low_bits(v, word) * (m / weight)), word);
-            return math.total(upper * 1 + lower * 1);
+            return upper * 1 + lower * 1;
           }};
+}
+
+// t * m >> word for an m of half a word or less to either side of 0, from three low products.
+Estimate by_halves(const BigInt& m, int word) {
+  const int half = word / 2;
+  const BigInt unit = power_of_two(half);
+  const BigInt upper = floor_div(m + unit / 2, unit);
+  const BigInt lower = m - upper * unit;
+  const Interval digits{0, unit - 1};
+  return {m,
+          digits * -unit + digits * -lower,
+          word,
+          0,
+          11,
+          "estimate by a product",
+          [=](Arithmetic& math, const Number& t) {
+            const Number h = math.shift_right(t, half);
+            const Number crossed = math.total(math.low_bits(t, half) * upper + h * lower);
+            return h * upper + math.shift_right(crossed, half) * 1;
+          }};
+}
+
+// A quotient that is a little longer than a word loses its lowest bits to a scaled guess. Instead
+// the high word of v is multiplied by the whole part of its weight exactly, `fraction` estimates
+// the rest, and the top of the low word may be added.
+void add_with_whole_part(const Stage& stage, std::vector<Estimate>& all, const BigInt& whole,
+                         Estimate fraction) {
+  const int word = stage.machine.word;
+  fraction.slope += whole << fraction.precision;
+  fraction.steps += 1 + stage.planner.product_steps(whole);
+  fraction.value = [whole, inner = std::move(fraction.value)](Arithmetic& math, const Number& t) {
+    return inner(math, t) + t * whole;
+  };
+  Estimate estimate = through_window(std::move(fraction), word, 0, word);
+  all.push_back(estimate);
+  if (whole <= 1) return;
+  const int window = word - bit_length(whole) + 1;
+  const BigInt weight = power_of_two(estimate.precision - window);
+  // through_window() has counted the low word as missing.
+  const BigInt most = power_of_two(word) - 1;
+  estimate.error = Interval{estimate.error.lo + most * estimate.slope, estimate.error.hi} +
+                   Interval{0, most} * (weight - estimate.slope) +
+                   Interval{1 - power_of_two(window), 0} * weight;
+  estimate.steps += 2;
+  estimate.value = [=, inner = std::move(estimate.value)](Arithmetic& math, const Number& v) {
+    return inner(math, v) + math.shift_right(math.low_bits(v, word), window) * 1;
+  };
+  all.push_back(std::move(estimate));
+}
+
+// The whole part must be a short factor, unless only the low word of the guess is needed.
+bool suits_whole_part(const Stage& stage) {
+  const Division& division = stage.division;
+  const int word = stage.machine.word;
+  return division.first_stage && stage.words(division.range) == 2 && division.a < division.d &&
+         bit_length(division.d) < word &&
+         (!division.wants_quotient || bit_length(scaled_ratio(division, word)) <= word / 2);
+}
+
+// Of ratio * (v >> window), which has about `bits` bits.
+std::vector<Estimate> by_series(Stage& stage, const BigInt& ratio, int window, int bits) {
+  const Division& division = stage.division;
+  const bool cheap = stage.planner.multiplies_cheaply();
+  const int free_steps = cheap ? 0
+                         : division.first_stage && bits >= 10
+                             ? std::min(1 + stage.workshop.level(), 3)
+                             : 1;
+  const SeriesGoal goal{ratio,
+                        division.range >> window,
+                        window == 0 ? division.b : 0,
+                        division.d,
+                        stage.machine.word,
+                        stage.machine.shifts_operands,
+                        free_steps,
+                        cheap ? 2 : 8,
+                        stage.words(division.range) == 1};
+  std::vector<Estimate> all;
+  for (const Series& series : stage.planner.series.find(goal)) {
+    const auto value = [series](Arithmetic& math, const Number& top) {
+      return build_series(math, top, series) * 1;
+    };
+    all.push_back({series.slope, series.error, series.precision, 0, series.steps,
+                   "estimate by a series", value});
+  }
+  return all;
 }
 
 // The windows that hold the leading bits of v in one word: all that fit, or just its top word.
@@ -125,7 +210,25 @@ std::vector<Estimate> product_estimates(Stage& stage) {
       add_products(stage, all, shifted, exponent_for(division, m_bits), reach, 1);
     }
   }
+  if (!long_products && stage.planner.multiplies_cheaply() && suits_whole_part(stage)) {
+    const BigInt m = (scaled_ratio(division, 2 * word + 1) + 1) / 2;
+    const BigInt whole = (m + power_of_two(word - 1)) >> word;
+    add_with_whole_part(stage, all, whole, by_halves(m - (whole << word), word));
+  }
   if (!long_products) return all;
+  if (suits_whole_part(stage)) {
+    const BigInt m = low_bits(scaled_ratio(division, 2 * word), word);
+    add_with_whole_part(stage, all, scaled_ratio(division, word),
+                        {m,
+                         {1 - power_of_two(word), 0},
+                         word,
+                         0,
+                         3,
+                         "estimate by a product",
+                         [=](Arithmetic& math, const Number& t) {
+                           return math.shift_right(math.total(t * m), word) * 1;
+                         }});
+  }
   for (const int window : windows(stage)) {
     const int widest = exponent_for(division, division.range.lo < 0 ? word - 1 : word);
     add_products(stage, all, window, widest, 0, 2);
@@ -141,38 +244,25 @@ std::vector<Estimate> product_estimates(Stage& stage) {
 
 std::vector<Estimate> series_estimates(Stage& stage) {
   const Division& division = stage.division;
-  const bool cheap = stage.planner.multiplies_cheaply();
+  const int word = stage.machine.word;
   const int whole = exponent_for(division, 0);
   std::vector<Estimate> all;
   for (const int window : windows(stage)) {
     for (const int scale : std::set<int>{std::max(0, window - whole),
                                          std::max(whole_word_scale(stage), window - whole)}) {
-      const Interval t = division.range >> window;
       const int exponent = window - scale;
-      const int quotient_bits = bits_for(t) - (whole - exponent);
+      const int quotient_bits = bits_for(division.range >> window) - (whole - exponent);
       if (quotient_bits <= 0 || (window == 0 && whole < 0)) continue;
-      const int free_steps = cheap ? 0
-                             : division.first_stage && quotient_bits >= 10
-                                 ? std::min(1 + stage.workshop.level(), 3)
-                                 : 1;
-      const SeriesGoal goal{scaled_ratio(division, exponent + series_precision),
-                            t,
-                            window == 0 ? division.b : 0,
-                            division.d,
-                            stage.machine.word,
-                            stage.machine.shifts_operands,
-                            free_steps,
-                            cheap ? 2 : 8,
-                            stage.words(division.range) == 1};
-      for (const Series& series : stage.planner.series.find(goal)) {
-        const auto value = [series](Arithmetic& math, const Number& top) {
-          return build_series(math, top, series);
-        };
-        all.push_back(through_window({series.slope, series.error, series.precision, 0, series.steps,
-                                      "estimate by a series", value},
-                                     window, scale, stage.machine.word));
-      }
+      const BigInt ratio = scaled_ratio(division, exponent + series_precision);
+      for (Estimate& estimate : by_series(stage, ratio, window, quotient_bits))
+        all.push_back(through_window(std::move(estimate), window, scale, word));
     }
+  }
+  if (!stage.planner.multiplies_cheaply() && suits_whole_part(stage) && whole < word) {
+    const BigInt ratio =
+        low_bits(scaled_ratio(division, word + series_precision), series_precision);
+    for (Estimate& estimate : by_series(stage, ratio, word, word))
+      add_with_whole_part(stage, all, scaled_ratio(division, word), std::move(estimate));
   }
   return all;
 }

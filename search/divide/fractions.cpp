@@ -10,25 +10,36 @@
 namespace byconst::steps {
 namespace {
 
-// How the remainder is read from the fraction: ((f >> drop) * d) >> (bits - drop), where `drop`
-// makes room for the product. If d is 2^k - 1, the digits of f are those of the remainder over and
-// over, so the top k can be taken as they are.
+// How the remainder is read from the fraction.
 struct Reading {
+  enum class Kind {
+    plain,       // ((f >> drop) * d) >> (bits - drop), where `drop` makes room for the product
+    rounded_up,  // with 1 added after the cut
+    stretched,   // by d + 1/2, which makes up for the cut at any remainder but 0
+    digits,      // for d = 2^k - 1, f is the remainder's k bits over and over
+  };
   int bits = 0;
   int drop = 0;
-  bool takes_digits = false;
+  Kind kind = Kind::plain;
 
   // e(v) has to cover what the cut loses, and stay below the next remainder.
   Interval allowed_errors(const BigInt& d) const {
-    return {d * (power_of_two(drop) - 1),
-            power_of_two(takes_digits ? bits - bit_length(d) : bits) - 1};
+    const BigInt scale = power_of_two(bits);
+    const BigInt lost = d * (power_of_two(drop) - 1);
+    if (kind == Kind::plain) return {lost, scale - 1};
+    if (kind == Kind::rounded_up) return {0, scale - 1 - lost - d};
+    if (kind == Kind::stretched) return {0, lost * (2 * d + 1) <= scale ? scale / 2 : -1};
+    return {0, (scale >> bit_length(d)) - 1};
   }
 
   Sum remainder(Arithmetic& math, const Sum& product, const BigInt& d) const {
     const Word low = math.sketch.extend(math.modular(product, bits)[0], bits, false);
     const Number fraction = math.number(low, {0, power_of_two(bits) - 1});
-    if (takes_digits) return math.shift_right(fraction, bits - bit_length(d)) * 1;
-    return math.shift_right(math.total(math.shift_right(fraction, drop) * d), bits - drop) * 1;
+    if (kind == Kind::digits) return math.shift_right(fraction, bits - bit_length(d)) * 1;
+    const Number cut =
+        math.total(math.shift_right(fraction, drop) * 1 + (kind == Kind::rounded_up ? 1 : 0));
+    const int half = kind == Kind::stretched ? 1 : 0;
+    return math.shift_right(math.total(cut * ((d << half) + half)), bits - drop + half) * 1;
   }
 };
 
@@ -86,23 +97,76 @@ void offer_long_fraction(Stage& stage, const Reading& reading) {
   });
 }
 
+// Without a long multiply, each word w of v has one multiplier for its low `split` bits and another
+// for the rest:  w * m + (w >> split) * n.
+struct WordFactors {
+  BigInt m;
+  BigInt n;
+};
+
+bool offer_split_fraction(Stage& stage, const Reading& reading, int split) {
+  const Division& division = stage.division;
+  const int word = stage.machine.word;
+  const int count = stage.words(division.range);
+  const BigInt& d = division.d;
+  const BigInt scale = power_of_two(word);
+  std::vector<WordFactors> factors;
+  Interval errors{-scale * division.b, -scale * division.b};
+  for (int i = 0; i < count; ++i) {
+    const Interval values = i + 1 < count ? Interval{0, scale - 1} : division.range >> (i * word);
+    const BigInt weight = division.a * power_of_two((i + 1) * word);
+    const BigInt m = ceil_div(weight, d);
+    const BigInt upper = ceil_div(weight * power_of_two(split), d);
+    errors = errors + Interval{0, power_of_two(split) - 1} * (d * m - weight) +
+             (values >> split) * (d * upper - weight * power_of_two(split));
+    factors.push_back({m, upper - m * power_of_two(split)});
+  }
+  const Interval allowed = reading.allowed_errors(d);
+  const BigInt c = ceil_div(allowed.lo - errors.lo, d);
+  if (!allowed.holds(errors + d * c)) return false;
+  stage.finish(method, [=](Arithmetic& math, const Number& v) {
+    Sum product{{}, c};
+    for (int i = 0; i < count; ++i) {
+      const Number part = math.shift_right(v, i * word);
+      const Number w = i + 1 < count ? math.low_bits(part, word) : part;
+      product = product + w * factors[i].m + math.shift_right(w, split) * factors[i].n;
+    }
+    return Parts{{}, reading.remainder(math, product, d)};
+  });
+  return true;
+}
+
 }  // namespace
 
 void remainder_from_fraction(Stage& stage) {
+  using enum Reading::Kind;
   const Division& division = stage.division;
   const int word = stage.machine.word;
   const int length = bit_length(division.d);
   const bool truncates = division.a == 1 && division.b == 0 && division.truncates();
-  if (division.wants_quotient || (division.bias != 0 && !truncates) ||
-      stage.words(division.range) > 1 || length >= word)
-    return;
+  if (division.wants_quotient || (division.bias != 0 && !truncates) || length >= word) return;
   const bool repeats = is_power_of_two(division.d + 1);
-  if (repeats) offer_fraction(stage, {word, 0, true});
-  if (repeats && word > 32 && length < 32) offer_fraction(stage, {32, 0, true});
-  if (stage.machine.multiplies_long) offer_fraction(stage, {word});
+  if (!stage.machine.multiplies_long && stage.planner.multiplies_cheaply() && division.bias == 0 &&
+      2 * length < word && 2 * bits_for(division.range) > word) {
+    for (const Reading& reading : {Reading{word, length + 1, repeats ? digits : stretched},
+                                   Reading{word, length, rounded_up}}) {
+      if (offer_split_fraction(stage, reading, word / 4) ||
+          offer_split_fraction(stage, reading, word / 2))
+        break;
+    }
+  }
+  if (stage.words(division.range) > 1) return;
+  if (repeats) offer_fraction(stage, {word, 0, digits});
+  if (repeats && word > 32 && length < 32) offer_fraction(stage, {32, 0, digits});
   if (length <= word - 32) offer_fraction(stage, {32});
   offer_fraction(stage, {word, length});
-  if (stage.machine.multiplies_long) offer_long_fraction(stage, {word, 0, repeats});
+  if (stage.machine.multiplies_long) {
+    offer_fraction(stage, {word});
+    offer_long_fraction(stage, {word, 0, repeats ? digits : plain});
+  } else if (stage.planner.multiplies_cheaply()) {
+    offer_fraction(stage, {word, length + 1, stretched});
+    offer_fraction(stage, {word, length, rounded_up});
+  }
 }
 
 }  // namespace byconst::steps

@@ -52,6 +52,10 @@ class ArmSelector final : public Selector {
   Operand last_operand(std::string_view name, Word word, int bits) override {
     if (is_free_shift(word))
       return shifted(in(arg(word, 0)), shift_of(node(word).op), amount(word));
+    const auto value = number(word, 32);
+    if (value && !takes_immediate(name, 32, *value)) {
+      if (const auto near = shifted_constant(*value)) return *near;
+    }
     return Selector::last_operand(name, word, bits);
   }
 
@@ -445,7 +449,7 @@ class ArmSelector final : public Selector {
   // If a factor is next to a constant that the code needs and one move makes, that comes first.
   void load_neighbour(Word factor) {
     const auto value = number(factor, 32);
-    if (!value || !style.shares || !style.derives || takes_immediate("mov", 32, *value)) return;
+    if (!value || !derives() || takes_immediate("mov", 32, *value)) return;
     for (Word other = 0; other < sketch.size(); ++other) {
       const auto near = is_used(other) ? number(other, 32) : std::nullopt;
       if (near && std::abs(*near - *value) <= 2 && takes_immediate("mov", 32, *near)) in(other);

@@ -81,6 +81,13 @@ int Selector::operand_demand(Word word) const {
   return is_modular(op) ? std::min(demand(word), width(word)) : width(word);
 }
 
+// How many words of a wide sum have to be made.
+int Selector::used_words(Word sum) const {
+  int count = static_cast<int>(node(sum).args.size()) / 2;
+  while (!uses_part(sum, count - 1)) --count;
+  return count;
+}
+
 void Selector::count_uses(int output_bits) {
   const auto use = [&](Word word, int bits) {
     ++uses_[word];
@@ -90,7 +97,12 @@ void Selector::count_uses(int output_bits) {
   for (Word word = sketch.size(); word-- > 0;) {
     if (uses_[word] == 0) continue;
     const int bits = operand_demand(word);
-    for (const Word operand : node(word).args) use(operand, bits);
+    const Words& args = node(word).args;
+    const bool is_chain = is(word, wide_add) || is(word, wide_sub);
+    const int size = static_cast<int>(args.size()) / 2;
+    for (int i = 0; i < std::ssize(args); ++i) {
+      if (!is_chain || i % size < used_words(word)) use(args[i], bits);
+    }
   }
 }
 
@@ -164,6 +176,37 @@ std::optional<Register> Selector::derive_constant(Register /*known*/, Operation 
   return std::nullopt;
 }
 
+bool Selector::derives() const { return style.derives && style.shares && !machine.settings.hoist; }
+
+std::optional<Operand> Selector::shifted_constant(std::uint64_t value) {
+  const auto mask = static_cast<std::uint64_t>(low_mask(word_bits));
+  value &= mask;
+  if (!derives() || value == 0 || std::ranges::count(constants_, value, &Held::first) != 0)
+    return std::nullopt;
+  for (const auto& [held, known] : constants_) {
+    const int up = std::countr_zero(value) - std::countr_zero(held);
+    const int down = std::countl_zero(value) - std::countl_zero(held);
+    const bool goes_up = up > 0 && (held << up & mask) == value;
+    if (!goes_up && (down <= 0 || held >> down != value)) continue;
+    selection_.has_derived = true;
+    return shifted(view(known, word_bits), goes_up ? Shift::lsl : Shift::lsr, goes_up ? up : down);
+  }
+  return std::nullopt;
+}
+
+std::optional<Register> Selector::step_from_earlier(std::uint64_t value) {
+  for (const auto& [held, known] : constants_) {
+    if (held == 0) continue;
+    const Register source = view(known, word_bits);
+    const auto gap = static_cast<std::int64_t>(sign_extend(value - held, word_bits));
+    if (const auto sum = derive_constant(source, add, gap)) return sum;
+    if (sign_extend(value + held, word_bits) == 0) return derive_constant(source, sub, 0);
+  }
+  const auto moved = shifted_constant(value);
+  if (!moved) return std::nullopt;
+  return derive_constant(moved->reg, moved->shift == Shift::lsl ? shl : lsr, moved->amount);
+}
+
 // One that takes a load or several instructions may be a single step from an earlier one.
 Register Selector::make_constant(std::uint64_t value, int bits) {
   const std::size_t first = step_count();
@@ -171,28 +214,13 @@ Register Selector::make_constant(std::uint64_t value, int bits) {
   const std::size_t end = step_count();
   const bool is_dear =
       end > first + 1 || (end > first && effects(last_step().instruction).timing == Timing::load);
-  if (!is_dear || !style.derives || !style.shares || machine.settings.hoist) return built;
-  const auto mask = static_cast<std::uint64_t>(low_mask(word_bits));
-  const std::uint64_t wanted = as_held(value, bits);
-  for (const auto& [held, known] : constants_) {
-    if (held == 0) continue;
-    const int up = std::countr_zero(wanted) - std::countr_zero(held);
-    const int down = std::countl_zero(wanted) - std::countl_zero(held);
-    const Register source = view(known, word_bits);
-    auto derived = derive_constant(
-        source, add, static_cast<std::int64_t>(sign_extend(wanted - held, word_bits)));
-    if (!derived && (-held & mask) == wanted) derived = derive_constant(source, sub, 0);
-    if (!derived && up > 0 && (held << up & mask) == wanted)
-      derived = derive_constant(source, shl, up);
-    if (!derived && down > 0 && held >> down == wanted)
-      derived = derive_constant(source, lsr, down);
-    if (!derived) continue;
-    selection_.steps[first] = last_step();
-    selection_.steps.resize(first + 1);
-    selection_.has_derived = true;
-    return *derived;
-  }
-  return built;
+  const auto derived =
+      is_dear && derives() ? step_from_earlier(as_held(value, bits)) : std::nullopt;
+  if (!derived) return built;
+  selection_.steps[first] = last_step();
+  selection_.steps.resize(first + 1);
+  selection_.has_derived = true;
+  return *derived;
 }
 
 // RISC-V fills the register with the sign of a 32-bit constant, and the others with zeros.
@@ -342,9 +370,8 @@ bool Selector::is_own_carry(Word sum, Word carry) const {
 // Every operand is in place before the first instruction, so that nothing disturbs the carry.
 std::vector<Register> Selector::carry_chain(Word word,
                                             const std::array<std::string_view, 3>& names) {
-  int count = static_cast<int>(node(word).args.size()) / 2;
-  const int second = count;
-  while (!uses_part(word, count - 1)) --count;
+  const int count = used_words(word);
+  const int second = static_cast<int>(node(word).args.size()) / 2;
   const bool adds = is(word, wide_add);
   const auto name = [&](int i) { return names[i == 0 ? 0 : i + 1 < count ? 1 : 2]; };
   const bool ends_in_borrow =

@@ -67,6 +67,9 @@ class Selector {
   Operand reg(Word word, int bits) { return direct(in(word, bits)); }
   Operand reg(Word word) { return direct(in(word)); }
   Register constant(std::uint64_t value, int bits);
+  bool derives() const;  // constants from each other
+                         // An earlier constant, shifted so as to give this one.
+  std::optional<Operand> shifted_constant(std::uint64_t value);
   Register fresh(int bits);
 
   // Whether `name` may be used with these operands, which are not made; any() stands for a
@@ -107,7 +110,9 @@ class Selector {
   const int word_bits;
 
  private:
+  int used_words(Word sum) const;
   void count_uses(int output_bits);
+  std::optional<Register> step_from_earlier(std::uint64_t value);
   Register make_constant(std::uint64_t value, int bits);
   std::uint64_t as_held(std::uint64_t value, int bits) const;
   void store_outputs(Register array, int bits);
@@ -119,7 +124,8 @@ class Selector {
   std::vector<int> uses_;
   std::vector<int> demands_;  // how many low bits of each word its users read
   std::map<Word, std::vector<Register>> parts_;
-  std::vector<std::pair<std::uint64_t, Register>> constants_;
+  using Held = std::pair<std::uint64_t, Register>;
+  std::vector<Held> constants_;
 };
 
 std::unique_ptr<Selector> arm_selector(const Sketch& sketch, const SelectionStyle& style);

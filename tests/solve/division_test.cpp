@@ -103,6 +103,8 @@ TEST_CASE("ranges of one value, and divisors wider than the input, are right on 
     questions.push_back({cpu->name, "x % 3 == 0", {8, false}, Range{255, 255}, small});
     questions.push_back({cpu->name, "x % (1 << 64) == 0", {64, false}, Range{0, 1LL << 35}, small});
     questions.push_back({cpu->name, "mod(x, 1e18)", {64, true}, Range{-1000, 0}, small});
+    questions.push_back(
+        {cpu->name, "exact(x / -1e19)", {64, true}, Range{-(1LL << 58), 502}, small});
   }
   CHECK(faults_in_answers(questions) == no_faults);
 }

@@ -35,6 +35,9 @@ constexpr auto goalposts = std::to_array<Goalpost>({
     {"cortex-m0", "u32", "x / 3000000", 12},
     {"cortex-m0", "u32", "x / 15", 10},
     {"cortex-m0", "u64", "x / 10", 31},
+    {"cortex-m0", "u64", "x / 1000000000", 42},
+    {"cortex-m0", "u64", "x % 998244353", 38},
+    {"rv32i", "u64", "x % 10000019", 60},
     {"cortex-m0", "u64", "exact(x / 3)", 15},
     // Shifts between the digits.
     {"rv32i", "u32", "x * 1000 >> 15", 6},
@@ -43,6 +46,9 @@ constexpr auto goalposts = std::to_array<Goalpost>({
     {"cortex-m0", "i32", "ceil(x * 9 / 16)", 6},
     // Remainders from the fraction.
     {"cortex-m0", "u16", "x % 7", 4},
+    {"cortex-m0", "u32", "x % 10", 11},
+    {"cortex-m0", "u32", "x % 3329", 14},
+    {"cortex-m0", "u64", "x % 10007", 24},
     {"zen3", "u32", "x % 31", 4},
     {"zen3", "i32", "x % 360", 9},
     {"rv32im", "u32", "x % 3329", 9},
@@ -50,6 +56,7 @@ constexpr auto goalposts = std::to_array<Goalpost>({
     // One constant from another.
     {"cortex-m4", "u32", "x / 5", 3},
     {"cortex-m0", "u32", "x % 25 == 0", 7},
+    {"cortex-m4", "u32", "x % 25 == 0", 6},
     {"rv32im", "u32", "x % 25 == 0", 5},
 });
 

@@ -11,11 +11,13 @@ constexpr int most_splits = 3;
 constexpr int guesses_affordable = 32;  // that come to nothing
 constexpr std::size_t most_telling = 14;
 
-// x as a form in variable 0. Under exact((x + b) / d), that variable is the quotient.
+// x as a form in variable 0. Under exact((±x + b) / d), that variable counts the multiples.
 Linear input_form(const Spec& spec) {
   for (const SpecNode& node : spec.nodes) {
-    if (node.rounding == Rounding::exact && node.operand.terms == Linear::of(0).terms) {
-      return Linear::of(0) * node.divisor - Linear{floor_mod(node.operand.constant, node.divisor)};
+    for (const int sign : {1, -1}) {
+      const Linear operand = node.operand * sign;
+      if (node.rounding == Rounding::exact && operand.terms == Linear::of(0).terms)
+        return Linear::of(0) * node.divisor - Linear{floor_mod(operand.constant, node.divisor)};
     }
   }
   return Linear::of(0);

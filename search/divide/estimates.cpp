@@ -100,7 +100,14 @@ Estimate by_words(const Stage& stage) {
           }};
 }
 
-// t * m >> word for an m of half a word or less to either side of 0, from three low products.
+Estimate by_high_word(const BigInt& m, int word) {
+  const auto value = [=](Arithmetic& math, const Number& t) {
+    return math.shift_right(math.total(t * m), word) * 1;
+  };
+  return {m, {1 - power_of_two(word), 0}, word, 0, 3, "estimate by a product", value};
+}
+
+// Nearly the same for a signed m, from three low products.
 Estimate by_halves(const BigInt& m, int word) {
   const int half = word / 2;
   const BigInt unit = power_of_two(half);
@@ -218,16 +225,7 @@ std::vector<Estimate> product_estimates(Stage& stage) {
   if (!long_products) return all;
   if (suits_whole_part(stage)) {
     const BigInt m = low_bits(scaled_ratio(division, 2 * word), word);
-    add_with_whole_part(stage, all, scaled_ratio(division, word),
-                        {m,
-                         {1 - power_of_two(word), 0},
-                         word,
-                         0,
-                         3,
-                         "estimate by a product",
-                         [=](Arithmetic& math, const Number& t) {
-                           return math.shift_right(math.total(t * m), word) * 1;
-                         }});
+    add_with_whole_part(stage, all, scaled_ratio(division, word), by_high_word(m, word));
   }
   for (const int window : windows(stage)) {
     const int widest = exponent_for(division, division.range.lo < 0 ? word - 1 : word);

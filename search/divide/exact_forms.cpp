@@ -99,8 +99,8 @@ class FormSearch {
     if (m == 0 || (k > 0 && !bit_test(abs(m), 0)) || !seen_.emplace(k, m).second) return true;
     const int word = stage_.machine.word;
     if (!wide_ && bit_length(division_.range.width() * m) > word) return false;
-    // With w = v >> 1,  (v | 1) * m  =  w * 2m + m.
     const Interval cs = fence_.offsets(m, k);
+    // With w = v >> 1,  (v | 1) * m  =  w * 2m + m.
     if (halved_ && !cs.holds({0, 0}) && halved_->offsets(2 * m, k).holds({m, m}))
       add({.m = m, .k = k, .nudge = Nudge::set_lowest_bit});
     if (cs.width() < 0) return false;

@@ -82,4 +82,18 @@ std::vector<std::string> faults_in_answers(const std::vector<Question>& question
   return faults;
 }
 
+std::vector<std::string> faults_against(std::span<const Goalpost> goalposts) {
+  std::vector<Question> questions;
+  for (const Goalpost& goalpost : goalposts)
+    questions.push_back({goalpost.cpu, goalpost.spec, parse_type(goalpost.type)});
+  std::vector<std::string> faults = faults_in_answers(questions);
+  for (std::size_t i = 0; i < questions.size(); ++i) {
+    const int cycles = answer(questions[i]).cost.cycles;
+    if (cycles > goalposts[i].cycles)
+      faults.push_back(fmt::format("{}: {} cycles, not {}", questions[i].command(), cycles,
+                                   goalposts[i].cycles));
+  }
+  return faults;
+}
+
 }  // namespace byconst::test

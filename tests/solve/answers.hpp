@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,5 +28,15 @@ Solution answer(const Question& question);
 // that is wrong in the emulator. `answered` counts those that got code.
 std::vector<std::string> faults_in_answers(const std::vector<Question>& questions,
                                            int* answered = nullptr);
+
+struct Goalpost {
+  const char* cpu;
+  const char* type;
+  const char* spec;
+  int cycles;  // modelled
+};
+
+// The same, and a line for each answer that takes more cycles.
+std::vector<std::string> faults_against(std::span<const Goalpost> goalposts);
 
 }  // namespace byconst::test

@@ -6,14 +6,8 @@
 namespace byconst::test {
 namespace {
 
-struct Trick {
-  const char* cpu;
-  const char* type;
-  const char* spec;
-  int cycles;  // modelled, of the better of GCC 12.2 and Clang 23.1 at -O2
-};
-
-constexpr auto tricks = std::to_array<Trick>({
+// The cycles are those of the better of GCC 12.2 and Clang 23.1 at -O2.
+constexpr auto tricks = std::to_array<Goalpost>({
     // Short forward branches, and what RV64 leaves in the upper half of a word.
     {"sifive-u74", "i32", "x / 2", 2},
     {"sifive-u74", "i64", "x / 128", 2},
@@ -81,13 +75,7 @@ constexpr auto tricks = std::to_array<Trick>({
 });
 
 TEST_CASE("no trick of the compilers is faster, and each answer is right in the emulator") {
-  std::vector<Question> questions;
-  for (const Trick& trick : tricks) {
-    questions.push_back({trick.cpu, trick.spec, parse_type(trick.type)});
-    INFO(questions.back().command());
-    CHECK(answer(questions.back()).cost.cycles <= trick.cycles);
-  }
-  CHECK(faults_in_answers(questions) == std::vector<std::string>{});
+  CHECK(faults_against(tricks) == std::vector<std::string>{});
 }
 
 TEST_CASE("the divide instruction takes no more bytes than the compilers' at -Os") {

@@ -6,13 +6,6 @@
 namespace byconst::test {
 namespace {
 
-struct Goalpost {
-  const char* cpu;
-  const char* type;
-  const char* spec;
-  int cycles;  // modelled
-};
-
 constexpr auto goalposts = std::to_array<Goalpost>({
     // In place of adding 1, and offsets that cost nothing.
     {"rv32im", "u32", "x / 7", 6},
@@ -61,13 +54,7 @@ constexpr auto goalposts = std::to_array<Goalpost>({
 });
 
 TEST_CASE("each method wins where it should, and is right in the emulator") {
-  std::vector<Question> questions;
-  for (const Goalpost& goalpost : goalposts) {
-    questions.push_back({goalpost.cpu, goalpost.spec, parse_type(goalpost.type)});
-    INFO(questions.back().command());
-    CHECK(answer(questions.back()).cost.cycles <= goalpost.cycles);
-  }
-  CHECK(faults_in_answers(questions) == std::vector<std::string>{});
+  CHECK(faults_against(goalposts) == std::vector<std::string>{});
 }
 
 }  // namespace

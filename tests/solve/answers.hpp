@@ -24,6 +24,8 @@ struct Question {
 
 Solution answer(const Question& question);
 
+inline const std::vector<std::string> no_faults;
+
 // One line for each question that is refused without cause, fails, breaks a setting, or gives code
 // that is wrong in the emulator. `answered` counts those that got code.
 std::vector<std::string> faults_in_answers(const std::vector<Question>& questions,

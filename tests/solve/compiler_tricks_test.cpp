@@ -75,7 +75,7 @@ constexpr auto tricks = std::to_array<Goalpost>({
 });
 
 TEST_CASE("no trick of the compilers is faster, and each answer is right in the emulator") {
-  CHECK(faults_against(tricks) == std::vector<std::string>{});
+  CHECK(faults_against(tricks) == no_faults);
 }
 
 TEST_CASE("the divide instruction takes no more bytes than the compilers' at -Os") {

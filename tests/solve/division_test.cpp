@@ -13,7 +13,6 @@ namespace byconst::test {
 namespace {
 
 constexpr Settings quick{.effort = 1};
-const std::vector<std::string> no_faults;
 
 std::string listing(const Solution& solution) {
   std::string text;

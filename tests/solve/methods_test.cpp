@@ -54,7 +54,7 @@ constexpr auto goalposts = std::to_array<Goalpost>({
 });
 
 TEST_CASE("each method wins where it should, and is right in the emulator") {
-  CHECK(faults_against(goalposts) == std::vector<std::string>{});
+  CHECK(faults_against(goalposts) == no_faults);
 }
 
 }  // namespace

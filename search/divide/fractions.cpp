@@ -162,7 +162,9 @@ void remainder_from_fraction(Stage& stage) {
   offer_fraction(stage, {word, length});
   if (stage.machine.multiplies_long) {
     offer_fraction(stage, {word});
-    offer_long_fraction(stage, {word, 0, repeats ? digits : plain});
+    // Out of order, two long products only pay as chains, whose shifts queue on a real core.
+    if (repeats || !stage.machine.cpu->out_of_order)
+      offer_long_fraction(stage, {word, 0, repeats ? digits : plain});
   } else if (stage.planner.multiplies_cheaply()) {
     offer_fraction(stage, {word, length + 1, stretched});
     offer_fraction(stage, {word, length, rounded_up});

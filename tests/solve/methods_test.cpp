@@ -57,5 +57,9 @@ TEST_CASE("each method wins where it should, and is right in the emulator") {
   CHECK(faults_against(goalposts) == no_faults);
 }
 
+TEST_CASE("an out-of-order core gets a long multiply, not shifts and carries") {
+  CHECK(answer({"zen3", "x % 10", {64, false}}).cost.length <= 8);
+}
+
 }  // namespace
 }  // namespace byconst::test

@@ -84,19 +84,21 @@ Estimate raised(Estimate estimate, const BigInt& lift) {
   return estimate;
 }
 
-// Residuals that are narrow enough for one word may still lie across its end.
-void move_into_a_word(const Stage& stage, Estimate& estimate) {
-  const Option option = weigh(stage, estimate);
-  if (estimate.scale != 0 || stage.words(option.residuals) == 1 ||
-      stage.words({0, option.width}) > 1)
-    return;
+// Residuals that are narrow enough for one word may still lie across its end. The guess is then
+// raised or lowered to bring them in.
+Option weigh_within_a_word(const Stage& stage, Estimate& estimate) {
+  Option option = weigh(stage, estimate);
+  if (stage.words(stage.division.range) == 1 || estimate.scale != 0 ||
+      stage.words(option.residuals) == 1 || stage.words({0, option.width}) > 1)
+    return option;
   const BigInt& d = stage.division.d;
   const BigInt middle = floor_div(option.residuals.lo + option.residuals.hi + d, 2 * d);
   for (const BigInt& lift : {middle, floor_div(option.residuals.lo, d)}) {
     if (stage.words(option.residuals + -lift * d) > 1) continue;
     estimate = raised(std::move(estimate), lift);
-    return;
+    return weigh(stage, estimate);
   }
+  return option;
 }
 
 // With the guess raised to the greater of two quotients, the residual's sign tells them apart, and
@@ -180,8 +182,7 @@ void steps::estimate_and_correct(Stage& stage) {
 
   std::vector<Option> options;
   for (Estimate& estimate : estimates) {
-    if (stage.words(division.range) > 1) move_into_a_word(stage, estimate);
-    Option option = weigh(stage, estimate);
+    Option option = weigh_within_a_word(stage, estimate);
     const BigInt spread = option.corrections.width();
     if (spread * 2 <= stage.quotients.width() || (fresh && spread <= 3))
       options.push_back(std::move(option));

@@ -31,6 +31,16 @@ bool Division::operator<(const Division& other) const {
   return fields(*this) < fields(other);
 }
 
+BigInt scaled_ratio(const Division& division, int exponent) {
+  return exponent >= 0 ? (division.a << exponent) / division.d
+                       : division.a / (division.d << -exponent);
+}
+
+int exponent_for(const Division& division, int bits) {
+  const int exponent = bits + bit_length(division.d) - bit_length(division.a);
+  return bit_length(scaled_ratio(division, exponent)) > bits ? exponent - 1 : exponent;
+}
+
 Stage::Stage(Planner& owner, const Division& problem)
     : planner(owner),
       workshop(owner.workshop),

@@ -38,6 +38,11 @@ struct Division {
   bool operator<(const Division& other) const;
 };
 
+// floor(a * 2^exponent / d)
+BigInt scaled_ratio(const Division& division, int exponent);
+// The greatest exponent for which that has at most `bits` bits.
+int exponent_for(const Division& division, int bits);
+
 // A part that was not wanted may be missing.
 struct Parts {
   Sum quotient;

@@ -24,18 +24,6 @@ Estimate through_window(Estimate estimate, int window, int scale, int word) {
   return estimate;
 }
 
-// floor(a * 2^exponent / d)
-BigInt scaled_ratio(const Division& division, int exponent) {
-  return exponent >= 0 ? (division.a << exponent) / division.d
-                       : division.a / (division.d << -exponent);
-}
-
-// The greatest exponent for which that has at most `bits` bits.
-int exponent_for(const Division& division, int bits) {
-  const int exponent = bits + bit_length(division.d) - bit_length(division.a);
-  return bit_length(scaled_ratio(division, exponent)) > bits ? exponent - 1 : exponent;
-}
-
 // A quotient of several words is guessed a word at a time.
 int whole_word_scale(const Stage& stage) {
   return (stage.words(stage.quotients) - 1) * stage.machine.word;

@@ -78,8 +78,8 @@ Parts build_rows(Arithmetic& math, const Number& v, const Rows& rows) {
 void offer_rows(Stage& stage, int k, int spare_bits) {
   const Division& division = stage.division;
   const int word = stage.machine.word;
-  const BigInt lower = (division.a << k) / division.d;
-  const BigInt upper = (division.a << (k + word)) / division.d;
+  const BigInt lower = scaled_ratio(division, k);
+  const BigInt upper = scaled_ratio(division, k + word);
   const auto offer = [&](Rows rows, bool takes_offset) {
     const Interval cs = offsets(division, word, rows);
     if (cs.width() < 0 || (!takes_offset && !cs.holds({0, 0}))) return false;
@@ -144,8 +144,7 @@ void multiply_by_words(Stage& stage) {
     return;
   const int spare_bits =
       division.a == 1 ? std::min<int>(lsb(division.d | division.b), most_masked_bits) : 0;
-  int widest = word + bit_length(division.d) - bit_length(division.a);
-  if (bit_length((division.a << widest) / division.d) > word) --widest;
+  const int widest = exponent_for(division, word);
   // Shorter multipliers spare carries and signs.
   for (int k = widest; k >= std::max(word, widest - std::min(spare_bits, 3)); --k)
     offer_rows(stage, k, spare_bits);
@@ -164,7 +163,7 @@ void multiply_in_two_parts(Stage& stage) {
   const Fence fence(division, 0);
   const int widest = word - bits_for(stage.quotients);
   for (int k = widest; k > std::max(0, widest - 4); --k) {
-    const BigInt whole = (division.a << k) / division.d;
+    const BigInt whole = scaled_ratio(division, k);
     const BigInt left = (division.a << k) % division.d;
     if (left == 0 || whole == 0) continue;
     bool is_done = false;

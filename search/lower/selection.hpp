@@ -57,9 +57,8 @@ struct Delivery {
 struct SelectionStyle {
   enum class Pool { preferred, last_resort, never };
   Pool literals = Pool::last_resort;
-  bool shares = true;  // constants and comparisons, among their users
-  bool shares_bytes =
-      true;  // even constants of one byte, which take no longer to make than to copy
+  bool shares = true;        // constants and comparisons, among their users
+  bool shares_bytes = true;  // even one-byte constants, as quick to make as to copy
   bool last_output_first = false;
   bool pairs_stores = false;
   bool fuse = true;     // shifted operands, multiply-accumulate

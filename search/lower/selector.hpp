@@ -67,8 +67,9 @@ class Selector {
   Operand reg(Word word, int bits) { return direct(in(word, bits)); }
   Operand reg(Word word) { return direct(in(word)); }
   Register constant(std::uint64_t value, int bits);
-  bool derives() const;  // constants from each other
-                         // An earlier constant, shifted so as to give this one.
+  // Whether one constant may be made from another.
+  bool derives() const;
+  // An earlier constant, shifted so as to give this one.
   std::optional<Operand> shifted_constant(std::uint64_t value);
   Register fresh(int bits);
 

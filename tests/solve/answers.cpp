@@ -68,6 +68,9 @@ std::vector<std::string> faults_in_answers(const std::vector<Question>& question
   std::map<std::string, std::vector<AssemblyAnswer>> batches;
   for (std::size_t i = 0; i < questions.size(); ++i) {
     if (!failures[i].empty()) faults.push_back(questions[i].command() + ": " + failures[i]);
+    const std::optional<int>& most = questions[i].most_cycles;
+    if (most && (!solutions[i] || solutions[i]->cost.cycles > *most))
+      faults.push_back(fmt::format("{}: no answer in {} cycles", questions[i].command(), *most));
     if (!solutions[i]) continue;
     const std::string name = fmt::format("f{}", i);
     batches[questions[i].cpu].push_back(
@@ -84,16 +87,13 @@ std::vector<std::string> faults_in_answers(const std::vector<Question>& question
 
 std::vector<std::string> faults_against(std::span<const Goalpost> goalposts) {
   std::vector<Question> questions;
-  for (const Goalpost& goalpost : goalposts)
-    questions.push_back({goalpost.cpu, goalpost.spec, parse_type(goalpost.type)});
-  std::vector<std::string> faults = faults_in_answers(questions);
-  for (std::size_t i = 0; i < questions.size(); ++i) {
-    const int cycles = answer(questions[i]).cost.cycles;
-    if (cycles > goalposts[i].cycles)
-      faults.push_back(fmt::format("{}: {} cycles, not {}", questions[i].command(), cycles,
-                                   goalposts[i].cycles));
+  for (const Goalpost& goalpost : goalposts) {
+    questions.push_back({.cpu = goalpost.cpu,
+                         .spec = goalpost.spec,
+                         .type = parse_type(goalpost.type),
+                         .most_cycles = goalpost.cycles});
   }
-  return faults;
+  return faults_in_answers(questions);
 }
 
 }  // namespace byconst::test

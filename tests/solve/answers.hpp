@@ -17,6 +17,7 @@ struct Question {
   std::optional<Range> range;
   Settings settings;
   std::optional<Type> result;
+  std::optional<int> most_cycles;
 
   Problem problem() const;
   std::string command() const;  // that asks it
@@ -26,8 +27,8 @@ Solution answer(const Question& question);
 
 inline const std::vector<std::string> no_faults;
 
-// One line for each question that is refused without cause, fails, breaks a setting, or gives code
-// that is wrong in the emulator. `answered` counts those that got code.
+// One line for each question that is refused without cause, fails, breaks a setting, takes too many
+// cycles, or gives code that is wrong in the emulator. `answered` counts those that got code.
 std::vector<std::string> faults_in_answers(const std::vector<Question>& questions,
                                            int* answered = nullptr);
 
@@ -38,7 +39,6 @@ struct Goalpost {
   int cycles;  // modelled
 };
 
-// The same, and a line for each answer that takes more cycles.
 std::vector<std::string> faults_against(std::span<const Goalpost> goalposts);
 
 }  // namespace byconst::test

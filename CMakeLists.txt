@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(byconst VERSION 0.1.0 LANGUAGES NONE
         DESCRIPTION "Proved instruction sequences for multiplying and dividing by constants")
 

@@ -317,7 +317,7 @@ CBody careful_body(const Problem& problem, const Isa& isa, const DivisorText& di
 CBody body_of_expression(const Problem& problem, const std::string& expression) {
   std::string statements;
   for (const char* name : {"u8", "i8", "u16", "i16", "u32", "i32", "u64", "i64"}) {
-    if (expression.find(name) == std::string::npos) continue;
+    if (!expression.contains(name)) continue;
     statements += fmt::format("  typedef {} {};\n", parse_type(name).c_name(), name);
   }
   const bool is_narrow = problem.result.bits < 32;

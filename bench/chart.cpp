@@ -119,7 +119,7 @@ std::string ratio_chart(std::span<const Sweep> sweeps) {
 std::string escape_markup(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    const bool is_special = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    const bool is_special = std::string_view("<>&\"'").contains(c);
     escaped += is_special ? fmt::format("&#{};", static_cast<int>(c)) : std::string(1, c);
   }
   return escaped;

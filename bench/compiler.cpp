@@ -13,10 +13,6 @@
 namespace byconst {
 namespace {
 
-bool has_flag(const CommandLine& command, std::string_view start) {
-  return std::ranges::any_of(command, [&](const auto& word) { return word.starts_with(start); });
-}
-
 // "arm-none-eabi-gcc (15:12.2.rel1-1) 12.2.1 20221205" and "Debian clang version 14.0.6".
 std::string short_name(const Compiler& compiler) {
   const std::string_view before = compiler.is_clang ? "version " : ") ";
@@ -28,17 +24,8 @@ std::string short_name(const Compiler& compiler) {
 
 void add_missing_flags(const Cpu& cpu, Goal goal, Compiler& compiler) {
   CommandLine& command = compiler.command;
-  if (compiler.is_clang && !has_flag(command, "--target") && !has_flag(command, "-target")) {
-    command.push_back(clang_target_flag(cpu));
-  }
-  const bool names_cpu = has_flag(command, "-mcpu=") || has_flag(command, "-march=");
-  for (const std::string& flag : compiler.is_clang ? cpu.spelling.flags : cpu.spelling.gcc_flags) {
-    const bool is_state = flag == "-mthumb" || flag == "-marm";
-    const bool is_settled = is_state ? has_flag(command, "-mthumb") || has_flag(command, "-marm")
-                                     : has_flag(command, flag.substr(0, flag.find('='))) ||
-                                           (names_cpu && !flag.starts_with("-mabi="));
-    if (!is_settled) command.push_back(flag);
-  }
+  add_cpu_flags(cpu, compiler.is_clang ? cpu.spelling.flags : cpu.spelling.gcc_flags,
+                compiler.is_clang, command);
   if (has_flag(command, "-O")) return;
   command.emplace_back(goal == Goal::size ? "-Os" : "-O2");
   // GCC does so at these levels on every CPU, and Clang only on some.
@@ -50,7 +37,7 @@ Compiler set_up(const Cpu& cpu, Goal goal, const CommandLine& command) {
   Compiler compiler{command};
   const std::string banner = run_checked(command + CommandLine{"--version"});
   compiler.version = banner.substr(0, banner.find('\n'));
-  compiler.is_clang = compiler.version.find("clang") != std::string::npos;
+  compiler.is_clang = compiler.version.contains("clang");
   compiler.name = short_name(compiler);
   add_missing_flags(cpu, goal, compiler);
   const RunResult trial = run(compiler.command + CommandLine{"-E", "-x", "c", "/dev/null"});
@@ -115,7 +102,7 @@ void compile(const Compiler& compiler, const std::string& source, const std::str
 }
 
 Compilers able_to_compile(Compilers compilers, const std::string& source) {
-  if (source.find("_BitInt") == std::string::npos) return compilers;
+  if (!source.contains("_BitInt")) return compilers;
   std::erase_if(compilers.found, [&](const Compiler& compiler) {
     const CommandLine check = compiler.command + CommandLine{"-fsyntax-only", "-x", "c", "-"};
     if (run(check, {.input = "unsigned _BitInt(256) wide;"}).status == 0) return false;

@@ -70,8 +70,7 @@ std::uint64_t target_of(const std::string& text) {
 // Jumps to a computed address, which have no rows.
 bool looks_like_jump(const std::string& text) {
   return text.starts_with('j') || text.starts_with("tb") || text.starts_with("bl") ||
-         text.starts_with("br") ||
-         (text.find(' ') != std::string::npos && text.find(" pc,") == text.find(' '));
+         text.starts_with("br") || (text.contains(' ') && text.find(" pc,") == text.find(' '));
 }
 
 CodeLine read_instruction(const Isa& isa, const std::string& text) {
@@ -96,9 +95,9 @@ void add_relocation(Routine& routine, const std::string& row) {
   std::string symbol = row.substr(row.rfind('\t') + 1);
   symbol.erase(std::min(symbol.find_first_of("+-"), symbol.size()));
   if (symbol.starts_with('.')) {
-    if (row.find("HI20") != std::string::npos) ++routine.outside_constants;
-  } else if (!symbol.starts_with('*') && row.find("V4BX") == std::string::npos &&
-             std::ranges::count(routine.callees, symbol) == 0) {
+    if (row.contains("HI20")) ++routine.outside_constants;
+  } else if (!symbol.starts_with('*') && !row.contains("V4BX") &&
+             !std::ranges::contains(routine.callees, symbol)) {
     routine.callees.push_back(symbol);
   }
 }
@@ -144,9 +143,9 @@ std::vector<Routine> disassemble(const Cpu& cpu, const std::string& path) {
       const std::size_t name = row.find('<') + 1;
       const bool is_local_label = row[name] == '.' && !routines.empty();
       if (!is_local_label) routines.push_back({row.substr(name, row.size() - name - 2)});
-    } else if (row.find(": R_") != std::string::npos) {
+    } else if (row.contains(": R_")) {
       add_relocation(routines.back(), row);
-    } else if (row.find(":\t") != std::string::npos && !routines.empty()) {
+    } else if (row.contains(":\t") && !routines.empty()) {
       add_code(*cpu.isa, routines.back(), row);
     } else {
       continue;

@@ -22,7 +22,7 @@ bool build(const Compiler& compiler, const std::string& source, const std::strin
   if (compiler.is_clang) command.emplace_back("-fdelayed-template-parsing");
   const RunResult result = run(command, {.input = source});
   if (result.status == 0) return true;
-  if (result.err.find("benchmark/benchmark.h") != std::string::npos) return false;
+  if (result.err.contains("benchmark/benchmark.h")) return false;
   throw Error(compiler.command_text() + " cannot build the benchmark:\n" +
               result.err.substr(0, 2000));
 }
@@ -50,7 +50,7 @@ std::vector<CodeLine> work_in_loop(const std::vector<Routine>& routines, const s
   if (routine == routines.end()) throw Error("the benchmark has no symbols; leave out -s");
   std::vector<CodeLine> work;
   std::ranges::copy_if(routine->lines, std::back_inserter(work), [](const CodeLine& line) {
-    const bool aligns = line.text.find("nop") != std::string::npos || line.text == "xchg %ax,%ax";
+    const bool aligns = line.text.contains("nop") || line.text == "xchg %ax,%ax";
     return line.kind == CodeLine::Kind::instruction && is_work(line.effects.timing) && !aligns;
   });
   return work;

@@ -106,6 +106,7 @@ class Batch {
       const bool is_whole = routine.outside_constants == 0 && routine.is_straight();
       const std::string code = is_whole ? routine.listing : read_bytes(object_);
       Circuit circuit = read_assembly(routine.name, code, request).circuit;
+      if (!circuit.is_wholly_read()) return Check::unknown;
       for (Term& result : circuit.results) {
         result = circuit.graph.resize(Op::trunc, result, problem.result.bits);
       }
@@ -179,7 +180,7 @@ class Batch {
       if (from->flow != Flow::call || (from >= own.lines.data() && from <= &own.lines.back()))
         continue;
       const Routine* callee = tracer.routine_at(steps[i].line->address);
-      if (callee != nullptr && std::ranges::count(calls, callee->name) == 0) {
+      if (callee != nullptr && !std::ranges::contains(calls, callee->name)) {
         calls.push_back(callee->name);
       }
     }

@@ -100,7 +100,7 @@ std::string_view default_counter(const Cpu& cpu) { return counters_of(cpu).front
 std::string timing_program(const Solution& solution, std::string_view counter) {
   const Cpu& cpu = *solution.cpu;
   const Problem& problem = solution.problem;
-  if (std::ranges::count(counters_of(cpu), counter) == 0) {
+  if (!std::ranges::contains(counters_of(cpu), counter)) {
     throw Error(fmt::format("{} cannot be timed by {}; use --counter {}", cpu.name, counter,
                             fmt::join(counters_of(cpu), " or ")));
   }

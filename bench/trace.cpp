@@ -39,7 +39,7 @@ std::optional<std::uint64_t> block_address(const std::string& log_line) {
 
 std::vector<Sample> sample_inputs(const Problem& problem, int count) {
   std::vector<Sample> samples;
-  if (std::ranges::count(problem.spec.nodes, Rounding::exact, &SpecNode::rounding) != 0) {
+  if (std::ranges::contains(problem.spec.nodes, Rounding::exact, &SpecNode::rounding)) {
     const std::vector<Int128> kept_promises = telling_inputs(problem, count);
     const std::size_t edges = telling_inputs(problem, 0).size();
     for (const Int128 x : kept_promises) {

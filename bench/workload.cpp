@@ -21,7 +21,7 @@ Cells cells_of(const std::string& line) {
 }
 
 bool is_header(const std::string& line) {
-  return std::ranges::count(cells_of(boost::to_lower_copy(line)), "spec") != 0;
+  return std::ranges::contains(cells_of(boost::to_lower_copy(line)), "spec");
 }
 
 bool is_blank_or_comment(const std::string& line) {

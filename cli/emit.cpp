@@ -59,7 +59,7 @@ std::vector<std::string> output_paths(const Arguments& arguments, Language langu
     if (path.empty() || path == "-") continue;
     std::error_code unresolved;
     const fs::path real = fs::weakly_canonical(fs::absolute(path), unresolved);
-    if (!unresolved && std::ranges::count(taken, real) != 0) {
+    if (!unresolved && std::ranges::contains(taken, real)) {
       throw Error(path + " is named twice; the manifest and each output need a file of their own");
     }
     taken.push_back(real);
@@ -80,7 +80,7 @@ bool is_current(const std::string& path, const std::string& text) {
   std::error_code ignored;
   if (!fs::exists(path, ignored)) return false;
   const std::string bytes = read_bytes(path, max_generated_bytes);
-  return bytes.find('\0') == std::string::npos && as_text(bytes, path) == text;
+  return !bytes.contains('\0') && as_text(bytes, path) == text;
 }
 
 Exit check(const Manifest& manifest, const std::vector<std::string>& paths) {

@@ -24,8 +24,7 @@ TableRequest read_request(const Arguments& arguments) {
                        inputs.range,
                        arguments.text("--target", "host"),
                        read_settings(arguments)};
-  std::ranges::replace_if(
-      heading.spec, [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
+  std::ranges::replace_if(heading.spec, [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
   if (heading.target == "host") heading.target = cpu.name;
   if (cpu.isa->family == Family::adders) heading.settings.goal = Goal::length;
   return {heading, parse_values(arguments.text("--for")),

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/problem_options.hpp"
@@ -7,7 +8,6 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "solve/solve.hpp"
-#include "verify/guess.hpp"
 
 namespace byconst {
 namespace {
@@ -15,21 +15,55 @@ namespace {
 // An expression in x may stand where the file does, unless it could be a file's name.
 bool is_expression(const std::string& text) {
   std::error_code ignored;
-  if (std::filesystem::exists(text, ignored) || text.find('.') != std::string::npos) return false;
+  // A decimal point has a digit beside it, and the ending of a name starts with a letter.
+  const std::size_t dot = text.rfind('.');
+  const bool has_ending = dot != std::string::npos &&
+                          std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0 &&
+                          text.substr(dot, 2) != ".f";
+  if (std::filesystem::exists(text, ignored) || has_ending) return false;
   const bool has_operator = text.find_first_of("*+%<>&|^?(") != std::string::npos;
-  const bool has_no_name = text.find_first_not_of("x0123456789uUlL -/") == std::string::npos;
-  return text.find('x') != std::string::npos && (has_operator || has_no_name);
+  const bool has_no_name = text.find_first_not_of("x0123456789uUlLf. -/") == std::string::npos;
+  return text.contains('x') && (has_operator || has_no_name);
+}
+
+Build read_build(const Arguments& arguments) {
+  Build build;
+  if (const auto folder = arguments.find("-p"))
+    build = recorded_build(*folder, arguments.text("FILE"));
+  if (const auto command = arguments.find("--cc")) {
+    const CommandLine given = split_command(*command);
+    if (given.empty()) throw Error("--cc is empty; give it a compiler's command");
+    // It takes the place of the recorded compiler, and keeps that one's flags.
+    const auto is_flag = [](const std::string& word) { return word.starts_with('-'); };
+    build.compiler =
+        given + CommandLine(std::ranges::find_if(build.compiler, is_flag), build.compiler.end());
+  }
+  for (const std::string& folder : arguments.all("-I")) {
+    build.flags.push_back("-I" + std::filesystem::absolute(folder.empty() ? "." : folder).string());
+  }
+  for (const std::string option : {"-U", "-D"}) {
+    for (const std::string& macro : arguments.all(option)) {
+      if (macro.empty()) throw Error(option + " needs the name of a macro");
+      build.flags.push_back(option + macro);
+    }
+  }
+  return build;
 }
 
 CodeFile read_source(const Arguments& arguments) {
   const std::string file = arguments.text("FILE");
   const std::string language = arguments.text("--language", "auto");
-  CodeFile source{.cpu = arguments.has("--target") ? &read_cpu(arguments) : nullptr,
-                  .type = read_type(arguments, "--type"),
-                  .result = read_type(arguments, "--result"),
-                  .function = arguments.text("--function"),
-                  .in = arguments.text("--in"),
-                  .out = arguments.text("--out")};
+  CodeFile source{
+      .cpu = arguments.has("--target") ? &read_cpu(arguments) : nullptr,
+      .type = read_type(arguments, "--type"),
+      .result = read_type(arguments, "--result"),
+      .function = arguments.text("--function"),
+      .in = arguments.text("--in"),
+      .out = arguments.text("--out"),
+      .build = read_build(arguments),
+      .syntax = arguments.text("--syntax") == "auto" ? "" : arguments.text("--syntax"),
+      .semicolon = arguments.text("--semicolon") == "auto" ? "" : arguments.text("--semicolon"),
+      .constant_time = arguments.has("--constant-time")};
   if (arguments.has("--expr") || is_expression(file)) {
     source.name = "<expression>";
     source.bytes = file;
@@ -38,10 +72,11 @@ CodeFile read_source(const Arguments& arguments) {
   }
   source.name = display_name(file);
   source.bytes = read_bytes(file);
-  source.notation = language == "auto"  ? notation_of(file, source.bytes)
-                    : language == "c"   ? Notation::c
-                    : language == "cpp" ? Notation::cpp
-                                        : Notation::assembly;
+  source.notation = language == "auto"   ? notation_of(file, source.bytes)
+                    : language == "c"    ? Notation::c
+                    : language == "cpp"  ? Notation::cpp
+                    : language == "rust" ? Notation::rust
+                                         : Notation::assembly;
   return source;
 }
 
@@ -87,21 +122,13 @@ Exit run_verify(const Arguments& arguments) {
   if (smt2_path && std::filesystem::equivalent(*smt2_path, arguments.text("FILE"), ignored)) {
     throw Error("--smt2 would overwrite the file being verified; name another");
   }
-  Verification found{.code = read_code(read_source(arguments), spec ? &*spec : nullptr),
-                     .tolerance = tolerance};
-  const Code& code = found.code;
-
-  ProofOptions options{.effort = settings.effort, .tolerance = tolerance};
-  found.problem = spec ? make_problem(*spec, code.type, code.result, range)
-                       : guess_problem(code.circuit, code.type, code.result,
-                                       range.value_or(code.type.range()), options);
-  found.is_guessed = !spec && found.problem;
   std::string queries;
-  if (smt2_path) options.smt2 = &queries;
-  if (found.problem) found.proof = prove(*found.problem, code.circuit, options);
+  const ProofOptions options{
+      .effort = settings.effort, .tolerance = tolerance, .smt2 = smt2_path ? &queries : nullptr};
+  Verification found{judge(read_source(arguments), spec, range, options), !spec, tolerance,
+                     settings.constant_time};
+  const Code& code = found.code;
   const Verdict verdict = found.proof.verdict;
-  if (verdict == Verdict::wrong)
-    found.diagnosis = diagnose(*found.problem, code.circuit, options, found.proof);
   if (code.program) found.cost = price(*code.cpu, *code.program);
   if (code.program && found.problem) found.better = better_sequence(found, settings);
 
@@ -116,18 +143,43 @@ Exit run_verify(const Arguments& arguments) {
 Command verify_command() {
   return {
       "verify",
-      "Prove or refute hand-written assembly, C or C++",
+      "Prove or refute hand-written assembly, C, C++ or Rust",
       {"byconst verify div10.s 'x / 10' --target arm1176",
        "byconst verify scale.c 'x * 100 / 256' --max-error 1", "byconst verify '(x * 205) >> 11'"},
       with_problem_options({
           {.name = "FILE",
-           .help = "Assembly, a listing, an object file, C or C++; - for standard input; or a C "
-                   "expression in x",
+           .help =
+               "Assembly, a listing, an object file, C, C++ or Rust; - for standard input; or a C "
+               "expression in x",
            .required = true},
           {.name = "SPEC", .help = "What it should compute (default: guess it, then prove that)"},
-          {"--function", "NAME", "The function to verify, if the file has several"},
+          {"--function", "NAME",
+           "The function, template or macro to verify, if the file has several"},
           {"--in", "REG", "Register that holds x (default: the calling convention's)"},
           {"--out", "REG", "Register that holds the result; for C, 'return' or a pointer's name"},
+          {"--cc", "COMMAND",
+           "The compiler and its flags (default: the CPU's GCC at -O2, else Clang)"},
+          {.name = "-I",
+           .value_name = "DIR",
+           .help = "A folder of includes; repeats",
+           .repeats = true},
+          {.name = "-D",
+           .value_name = "NAME[=VALUE]",
+           .help = "Define a macro; repeats",
+           .repeats = true},
+          {.name = "-U",
+           .value_name = "NAME",
+           .help = "Undefine a macro; repeats",
+           .repeats = true},
+          {"-p", "BUILD_DIR", "Take the compiler and its flags from compile_commands.json there"},
+          {.name = "--syntax",
+           .value_name = "SYNTAX",
+           .help = "Of assembly that can be read in two ways",
+           .choices = {"auto", "gnu", "cpp", "unified", "divided", "armasm", "nasm", "masm"}},
+          {.name = "--semicolon",
+           .value_name = "MEANING",
+           .help = "What ; is in assembly",
+           .choices = {"auto", "comment", "separator"}},
           {"--max-error", "N", "Accept results that are off by at most N"},
           {"--congruent-mod", "M", "Accept results that are right modulo M"},
           {"--smt2", "FILE", "Write the solver's queries to this file"},
@@ -135,7 +187,7 @@ Command verify_command() {
           {.name = "--language",
            .value_name = "LANGUAGE",
            .help = "Of the file",
-           .choices = {"auto", "asm", "c", "cpp"}},
+           .choices = {"auto", "asm", "c", "cpp", "rust"}},
           {.name = "--format",
            .value_name = "FORMAT",
            .help = "Output",

@@ -26,6 +26,7 @@ std::string claim_text(const Verification& found) {
   const Tolerance& tolerance = found.tolerance;
   if (tolerance.above != 0) text += ", to within " + tolerance.above.str();
   if (tolerance.modulus != 0) text += ", modulo " + tolerance.modulus.str();
+  if (found.is_constant_time) text += ", in constant time on " + found.code.cpu->name;
   return text;
 }
 
@@ -38,7 +39,10 @@ std::string reason(const Verification& found) {
                        fmt::join(diagnosis.unset, " and "));
   }
   if (const auto& broken = diagnosis.broken) {
-    return broken->failure + (broken->line > 0 ? fmt::format(" on line {}", broken->line) : "");
+    const Origin& origin = broken->origin;
+    return broken->failure + (origin.line > 0 ? " on " + origin.text()
+                              : origin.file   ? " at " + origin.text()
+                                              : "");
   }
   if (!diagnosis.fits) return "the expected value does not fit " + result.name();
   if (result.wrap(low_bits(diagnosis.got, 64)) != diagnosis.got) {
@@ -74,9 +78,52 @@ std::string diagnosis_text(const Verification& found) {
   return text;
 }
 
+// The compiler and its level; JSON has the whole command.
+std::string checked_text(const Code& code) {
+  const Provenance& from = code.provenance;
+  CommandLine brief{from.command[0]};
+  const auto level = std::find_if(
+      from.command.rbegin(), from.command.rend(),
+      [](const std::string& flag) { return flag.starts_with("-O") || flag.starts_with("-Copt"); });
+  if (level != from.command.rend()) brief.push_back(*level);
+  std::string text = fmt::format("what {} builds", fmt::join(brief + from.added_flags, " "));
+  if (from.built_for != nullptr) text += " for " + from.built_for->name;
+  if (code.outputs.empty()) return text;
+  if (!code.unread.empty()) text = "not " + text;
+  if (from.int_bits == 0) return "the source for panics, and " + text;
+  return fmt::format("the source for undefined behaviour, and {}; int has {} bits", text,
+                     from.int_bits);
+}
+
+std::string provenance_text(const Code& code) {
+  const Provenance& from = code.provenance;
+  std::string text = from.command.empty() ? "" : row("checked", checked_text(code));
+  if (!from.missing_headers.empty()) {
+    text += row("passed over", fmt::format("{}, not found", fmt::join(from.missing_headers, ", ")));
+  }
+  if (from.has_prelude)
+    text += row("supplied", "standard headers and type names that the file lacks");
+  if (!from.routines.empty())
+    text += row("trusted", fmt::to_string(fmt::join(from.routines, ", ")));
+  return text;
+}
+
+void add_provenance(Json& json, const Code& code) {
+  const Provenance& from = code.provenance;
+  if (from.command.empty() && from.routines.empty()) return;
+  if (!from.command.empty()) {
+    json["checked"] = checked_text(code);
+    json["command"] = from.command + from.added_flags;
+  }
+  if (from.int_bits != 0) json["int_bits"] = from.int_bits;
+  if (!from.missing_headers.empty()) json["missing_headers"] = from.missing_headers;
+  if (from.has_prelude) json["supplied_headers"] = true;
+  if (!from.routines.empty()) json["trusted_routines"] = from.routines;
+}
+
 std::string code_text(const Verification& found) {
   const Code& code = found.code;
-  std::string text;
+  std::string text = provenance_text(code);
   if (!code.outputs.empty() && code.outputs != std::vector<std::string>{"return"}) {
     text += row("results", fmt::to_string(fmt::join(code.outputs, ", ")));
   }
@@ -105,7 +152,10 @@ void add_diagnosis(Json& json, const Verification& found) {
   example["result_index"] = diagnosis.result;
   example["least"] = extent.is_exact;
   if (const std::string why = reason(found); !why.empty()) example["reason"] = why;
-  if (diagnosis.broken) example["line"] = diagnosis.broken->line;
+  if (const auto& broken = diagnosis.broken) {
+    example["line"] = broken->origin.line;
+    if (broken->origin.line > 0 && broken->origin.file) example["file"] = *broken->origin.file;
+  }
   if (!diagnosis.unset.empty()) example["depends_on"] = diagnosis.unset;
   json["right_range"] = extent.right ? Json(extent.right->text()) : Json();
   for (std::size_t i = 0; i < diagnosis.worst.size(); ++i) {
@@ -121,7 +171,7 @@ void add_diagnosis(Json& json, const Verification& found) {
 std::string verification_text(const Verification& found) {
   const Proof& proof = found.proof;
   std::string text = fmt::format("{}: {}\n", verdict_name(proof.verdict), claim_text(found));
-  if (found.is_guessed) text += row("spec", "guessed from samples, then proved");
+  if (found.is_guessed && found.problem) text += row("spec", "guessed from samples, then proved");
   if (proof.verdict == Verdict::proved) text += row("proof", proof.method);
   if (proof.verdict == Verdict::unknown && found.problem) {
     text += row("because",
@@ -148,6 +198,8 @@ std::string verification_json(const Verification& found) {
   if (found.tolerance.above != 0) json["max_error"] = found.tolerance.above.str();
   if (found.tolerance.modulus != 0) json["congruent_mod"] = found.tolerance.modulus.str();
   if (found.proof.verdict == Verdict::proved) json["method"] = found.proof.method;
+  if (found.is_constant_time) json["constant_time"] = true;
+  add_provenance(json, code);
   if (found.diagnosis) add_diagnosis(json, found);
   if (found.cost) {
     json["length"] = found.cost->length;

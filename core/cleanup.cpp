@@ -20,7 +20,7 @@ Pending& pending() {
 }
 
 bool is_ignored(int signal_number) {
-  struct sigaction action {};
+  struct sigaction action{};
   sigaction(signal_number, nullptr, &action);
   return action.sa_handler == SIG_IGN;
 }

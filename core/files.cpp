@@ -70,7 +70,7 @@ std::string read_bytes(const std::string& path, std::size_t limit) {
 }
 
 std::string as_text(std::string bytes, const std::string& path) {
-  if (bytes.find('\0') != std::string::npos) {
+  if (bytes.contains('\0')) {
     throw Error(display_name(path) + " is binary or UTF-16; save it as UTF-8 text");
   }
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";

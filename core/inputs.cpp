@@ -97,7 +97,7 @@ std::vector<Int128> telling_inputs(const Problem& problem, int random_count) {
     const bool beside_step = i % 3 == 2 && !steps.empty();
     add(beside_step ? at_or_below(steps[i / 3 % steps.size()], x) - i % 2 : BigInt(x));
   }
-  if (std::ranges::count(problem.spec.nodes, Rounding::exact, &SpecNode::rounding) != 0) {
+  if (std::ranges::contains(problem.spec.nodes, Rounding::exact, &SpecNode::rounding)) {
     std::erase_if(inputs, [&](Int128 x) { return !evaluate(problem.spec, x); });
   }
   return inputs;

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <spawn.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -132,16 +133,26 @@ pid_t spawn(std::vector<std::string> arguments, const RunOptions& options,
   if (failure != 0) {
     throw Error("cannot run " + program + ": " + std::generic_category().message(failure));
   }
+  if (options.is_confined) {
+    const rlimit memory{1 << 30, 1 << 30};
+    const rlimit file{max_output_bytes, max_output_bytes};
+    const rlimit none{0, 0};
+    prlimit(child, RLIMIT_DATA, &memory, nullptr);
+    prlimit(child, RLIMIT_FSIZE, &file, nullptr);
+    prlimit(child, RLIMIT_CORE, &none, nullptr);
+  }
   return child;
 }
 
-// Reads both pipes to their end, or until the deadline.
+// Reads both pipes to their end, until the deadline, or until there are `most_errors` bytes of
+// those.
 void drain(const std::array<Pipe, 2>& pipes, Clock::time_point deadline, const std::string& name,
-           RunResult& result) {
+           std::size_t most_errors, RunResult& result) {
   std::array<pollfd, 2> watched{{{pipes[0].read_end(), POLLIN}, {pipes[1].read_end(), POLLIN}}};
   const std::array texts{&result.out, &result.err};
   std::array<char, 1 << 16> block{};
-  while ((watched[0].fd >= 0 || watched[1].fd >= 0) && Clock::now() < deadline) {
+  while ((watched[0].fd >= 0 || watched[1].fd >= 0) && Clock::now() < deadline &&
+         result.err.size() < most_errors) {
     if (poll(watched.data(), watched.size(), /*timeout=*/100) <= 0) continue;
     for (std::size_t i = 0; i < watched.size(); ++i) {
       if (watched[i].revents == 0) continue;
@@ -171,7 +182,7 @@ bool is_program(const std::string& path) {
 }  // namespace
 
 std::optional<std::string> find_program(const std::string& name) {
-  if (name.find('/') != std::string::npos) {
+  if (name.contains('/')) {
     return is_program(name) ? std::optional(name) : std::nullopt;
   }
   const char* const variable = std::getenv("PATH");
@@ -210,7 +221,9 @@ RunResult run(const std::vector<std::string>& arguments, const RunOptions& optio
 
   const Clock::time_point deadline = Clock::now() + options.time_limit;
   RunResult result;
-  drain(pipes, deadline, arguments.front(), result);
+  const std::size_t most_errors = options.is_confined ? 1 << 20 : SIZE_MAX;
+  drain(pipes, deadline, arguments.front(), most_errors, result);
+  if (result.err.size() >= most_errors) kill(-child, SIGKILL);
   const std::optional<int> status = exit_status(child, deadline);
   if (!status) {
     throw Error(fmt::format("{} did not finish within {} s, and was stopped", arguments.front(),

@@ -14,6 +14,9 @@ struct RunOptions {
   std::string input;      // its standard input
   std::string directory;  // its working directory; ours if empty
   std::chrono::seconds time_limit{60};
+  // For a program that bad input can make run wild: it gets 1 GiB of memory and 256 MiB a file, and
+  // fails once it has printed 1 MiB of errors.
+  bool is_confined = false;
 };
 
 struct RunResult {

@@ -290,7 +290,7 @@ Spec parse_spec(std::string_view text, const std::optional<BigInt>& c) {
 }
 
 bool mentions_c(std::string_view text) {
-  return std::ranges::count(tokenize_spec(text), "c", &SpecToken::text) != 0;
+  return std::ranges::contains(tokenize_spec(text), "c", &SpecToken::text);
 }
 
 BigInt parse_integer(std::string_view text) {

@@ -125,7 +125,7 @@ class Scanner {
     const std::size_t start = at_;
     const std::string suffix = word();
     if (suffix == "x") fail_at(text_, start, "expected * between the number and x");
-    if (std::ranges::count(suffixes, suffix) == 0 && !(token.is_decimal && suffix == "f")) {
+    if (!std::ranges::contains(suffixes, suffix) && !(token.is_decimal && suffix == "f")) {
       fail_at(text_, start, "malformed number");
     }
   }
@@ -141,8 +141,7 @@ void fail_at(std::string_view text, std::size_t offset, const std::string& messa
   constexpr std::size_t context = 40;
   const std::size_t start = offset - std::min(offset, context);
   std::string shown(text.substr(start, 2 * context));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
   throw Error(fmt::format("column {}: {}\n  {}\n  {}^", offset + 1, message, shown,
                           std::string(offset - start, ' ')));
 }

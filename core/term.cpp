@@ -87,11 +87,18 @@ Term TermGraph::intern(const TermNode& node) {
 
 Term TermGraph::input(int bits) { return intern({Op::input, static_cast<std::uint8_t>(bits)}); }
 
+Uint128 TermGraph::index_of(const std::string& unknown_name) {
+  const auto [place, is_new] = unknown_indexes_.try_emplace(unknown_name, unknown_names_.size());
+  if (is_new) unknown_names_.push_back(unknown_name);
+  return place->second;
+}
+
 Term TermGraph::unknown(const std::string& name, int bits) {
-  const auto place = std::ranges::find(unknown_names_, name);
-  const auto index = static_cast<Uint128>(place - unknown_names_.begin());
-  if (place == unknown_names_.end()) unknown_names_.push_back(name);
-  return intern({Op::unknown, static_cast<std::uint8_t>(bits), {}, index});
+  return intern({Op::unknown, static_cast<std::uint8_t>(bits), {}, index_of(name)});
+}
+
+Term TermGraph::address(const std::string& name, int bits) {
+  return intern({Op::unknown, static_cast<std::uint8_t>(bits), {1, 0, 0}, index_of(name)});
 }
 
 Term TermGraph::constant(Uint128 value, int bits) {
@@ -148,10 +155,63 @@ std::vector<bool> TermGraph::reachable(std::span<const Term> roots) const {
   return reached;
 }
 
+void TermGraph::take(const TermGraph& other, std::span<Term* const> roots) {
+  std::vector<Term> terms;
+  for (const Term* root : roots) terms.push_back(*root);
+  const std::vector<bool> used = other.reachable(terms);
+  std::vector<Term> copies(other.size());
+  const auto copy = [&](const TermNode& node) {
+    const auto [a, b, c] = node.args;
+    if (node.op == Op::input) return input(node.bits);
+    if (node.op == Op::unknown) return unknown(other.unknown_names_[node.value], node.bits);
+    if (node.op == Op::constant) return constant(node.value, node.bits);
+    if (node.op == Op::select) return select(copies[a], copies[b], copies[c]);
+    if (arity(node.op) == 1) return resize(node.op, copies[a], node.bits);
+    return apply(node.op, copies[a], copies[b]);
+  };
+  for (Term term = 0; term < copies.size(); ++term) {
+    if (used[term]) copies[term] = copy(other[term]);
+  }
+  for (Term* root : roots) *root = copies[*root];
+}
+
+std::vector<Term*> Circuit::roots() {
+  std::vector<Term*> all;
+  for (Term& result : results) all.push_back(&result);
+  for (Obligation& obligation : obligations) all.push_back(&obligation.holds);
+  return all;
+}
+
+void Circuit::shrink(std::span<Term* const> others) {
+  std::vector<Term*> all = roots();
+  all.insert(all.end(), others.begin(), others.end());
+  TermGraph kept;
+  kept.take(graph, all);
+  graph = std::move(kept);
+}
+
+bool Circuit::is_like(Circuit other) const {
+  TermGraph(graph).take(other.graph, other.roots());
+  return results == other.results && std::ranges::equal(obligations, other.obligations, {},
+                                                        &Obligation::holds, &Obligation::holds);
+}
+
+bool Circuit::is_wholly_read() const {
+  return std::ranges::all_of(
+      obligations, [](const Obligation& one) { return one.kind == Obligation::Kind::fault; });
+}
+
 std::vector<Uint128> evaluate(const TermGraph& graph, Uint128 x,
                               std::span<const Uint128> unknowns) {
-  std::vector<Uint128> values(graph.size());
-  for (Term term = 0; term < graph.size(); ++term) {
+  std::vector<Uint128> values;
+  evaluate_more(graph, x, unknowns, values);
+  return values;
+}
+
+void evaluate_more(const TermGraph& graph, Uint128 x, std::span<const Uint128> unknowns,
+                   std::vector<Uint128>& values) {
+  auto term = static_cast<Term>(values.size());
+  for (values.resize(graph.size()); term < graph.size(); ++term) {
     const TermNode& node = graph[term];
     const auto [a, b, c] = node.args;
     Uint128 value = 0;
@@ -164,7 +224,6 @@ std::vector<Uint128> evaluate(const TermGraph& graph, Uint128 x,
     }
     values[term] = value & low_mask(node.bits);
   }
-  return values;
 }
 
 }  // namespace byconst

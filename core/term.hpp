@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/bits.hpp"
+#include "core/error.hpp"
 
 namespace byconst {
 
@@ -61,6 +62,7 @@ class TermGraph {
  public:
   Term input(int bits);
   Term unknown(const std::string& name, int bits);  // one Term for each name and width
+  Term address(const std::string& name, int bits);  // an unknown that points to an object
   Term constant(Uint128 value, int bits);           // keeps the low bits
   Term apply(Op op, Term a, Term b);                // any operation of two operands
   Term resize(Op op, Term a, int bits);             // zext, sext or trunc; equal widths give `a`
@@ -69,32 +71,51 @@ class TermGraph {
   const TermNode& operator[](Term term) const { return nodes_[term]; }
   int bits(Term term) const { return nodes_[term].bits; }
   bool is_constant(Term term) const { return nodes_[term].op == Op::constant; }
+  bool is_address(Term term) const {
+    return nodes_[term].op == Op::unknown && nodes_[term].args[0] != 0;
+  }
   std::size_t size() const { return nodes_.size(); }
+  bool has_unknown(const std::string& name) const { return unknown_indexes_.contains(name); }
   const std::vector<std::string>& unknown_names() const { return unknown_names_; }
 
   // For each Term, whether one of `roots` depends on it.
   std::vector<bool> reachable(std::span<const Term> roots) const;
+
+  // Builds here what `roots` need of `other`, and makes each root its Term here.
+  void take(const TermGraph& other, std::span<Term* const> roots);
 
  private:
   struct Hash {
     std::size_t operator()(const TermNode& node) const;
   };
   Term intern(const TermNode& node);
+  Uint128 index_of(const std::string& unknown_name);
 
   std::vector<TermNode> nodes_;
   std::unordered_map<TermNode, Term, Hash> index_;
   std::vector<std::string> unknown_names_;
+  std::unordered_map<std::string, std::size_t> unknown_indexes_;
 };
 
 // The value of every Term, zero-extended. Unknowns past the end of `unknowns` are 0.
 std::vector<Uint128> evaluate(const TermGraph& graph, Uint128 x,
                               std::span<const Uint128> unknowns = {});
+// The same for a graph that has grown since `values` was made.
+void evaluate_more(const TermGraph& graph, Uint128 x, std::span<const Uint128> unknowns,
+                   std::vector<Uint128>& values);
 
 // A one-bit Term that must be 1 on every input, such as "this signed addition does not overflow".
 struct Obligation {
+  // What an input that breaks it shows.
+  enum class Kind : std::uint8_t {
+    fault,   // the code is wrong
+    unread,  // it reaches code that was not understood, so there is no verdict
+    turns,   // it takes a loop further than that was unrolled
+  };
   Term holds = 0;
   std::string failure;  // "signed overflow in *"
-  int line = 0;
+  Origin origin;
+  Kind kind = Kind::fault;
 };
 
 // A piece of code, as the prover sees it.
@@ -104,6 +125,14 @@ struct Circuit {
   // width are checked too, so a narrow result must leave extended.
   std::vector<Term> results;
   std::vector<Obligation> obligations;
+
+  std::vector<Term*> roots();
+  // Drops the Terms that neither its own roots nor `others` need.
+  void shrink(std::span<Term* const> others = {});
+  // Whether the two are built alike, and so are right or wrong together.
+  bool is_like(Circuit other) const;
+  // Whether every input that breaks an obligation shows a fault.
+  bool is_wholly_read() const;
 };
 
 }  // namespace byconst

@@ -179,7 +179,7 @@ class HelperWriter {
 
 // Defines the target's number around code that asks for it.
 std::string with_target(const std::string& code, const std::vector<const Cpu*>& cpus) {
-  if (code.find(target_macro) == std::string::npos) return code;
+  if (!code.contains(target_macro)) return code;
   std::string text;
   for (const CpuChoice& choice : cpu_choices(cpus, Language::c)) {
     text += fmt::format("#{} {}\n#define {} {}  // {}\n", text.empty() ? "if" : "elif",

@@ -109,7 +109,7 @@ std::string support_for(std::string_view code, Language language) {
   };
   std::string text;
   for (const auto& [name, definition] : definitions) {
-    if (code.find(name) == std::string_view::npos && text.find(name) == std::string::npos) continue;
+    if (!code.contains(name) && !text.contains(name)) continue;
     text.insert(0, fmt::format(fmt::runtime(definition), fmt::arg("u64", cast_to("uint64_t")),
                                fmt::arg("i64", cast_to("int64_t"))));
   }

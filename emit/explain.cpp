@@ -68,7 +68,7 @@ class Formulas {
   }
 
   static std::string enclosed(const std::string& text) {
-    return text.find(' ') == std::string::npos ? text : "(" + text + ")";
+    return !text.contains(' ') ? text : "(" + text + ")";
   }
 
   std::string atom(Term term) {

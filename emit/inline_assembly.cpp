@@ -172,7 +172,7 @@ class Translation {
   }
 
   bool is_pending(const std::optional<TypedText>& value) const {
-    return value && std::ranges::count(open_.operands, value->text, &AsmOperand::name) != 0;
+    return value && std::ranges::contains(open_.operands, value->text, &AsmOperand::name);
   }
 
   bool compute(const FlowStep& step) {
@@ -198,7 +198,7 @@ class Translation {
   std::string pin_for(Register reg) {
     if ((pinned_ & only(reg.number)) == 0) return "";
     const std::string name = isa_->register_name(reg);
-    if (std::ranges::count(open_.operands, name, &AsmOperand::pin) == 0) return name;
+    if (!std::ranges::contains(open_.operands, name, &AsmOperand::pin)) return name;
     is_crowded_ = true;
     return "";
   }

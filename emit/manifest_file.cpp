@@ -46,7 +46,7 @@ constexpr auto expectations = std::to_array<std::string_view>(
     {"text in quotes", "a whole number", "true or false", R"(a range in quotes, such as "0..4095")",
      "a CPU in quotes, or a list of them"});
 
-std::vector<std::string> key_names(bool Key::*place) {
+std::vector<std::string> key_names(bool Key::* place) {
   std::vector<std::string> names;
   for (const Key& key : keys) {
     if (key.*place) names.emplace_back(key.name);
@@ -185,7 +185,7 @@ class Reader {
 
   void anchor_cpu_files(std::vector<std::string>& targets) const {
     for (std::string& target : targets) {
-      if (!target.ends_with(".toml") && target.find('/') == std::string::npos) continue;
+      if (!target.ends_with(".toml") && !target.contains('/')) continue;
       target = std::filesystem::path(path_).parent_path() / target;
     }
   }

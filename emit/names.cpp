@@ -34,7 +34,7 @@ constexpr std::string_view rust_keywords =
     " while yield ";
 
 bool lists(std::string_view words, const std::string& name) {
-  return words.find(" " + name + " ") != std::string_view::npos;
+  return words.contains(" " + name + " ");
 }
 
 bool is_word_letter(char letter) {

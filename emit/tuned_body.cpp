@@ -26,7 +26,7 @@ bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   const Family family = solution.cpu->isa->family;
   if (family != Family::x86_64 && family != Family::aarch64) return false;
   if (solution.settings.constant_time || solution.settings.goal != Goal::speed) return false;
-  const bool accumulates = std::ranges::count(work, Timing::multiply_long_add) != 0;
+  const bool accumulates = std::ranges::contains(work, Timing::multiply_long_add);
   return multiplies == 1 && !accumulates &&
          std::ranges::count(work, Timing::shift) == std::ssize(work) - 1;
 }

@@ -1,6 +1,6 @@
 byconst_room(search byconst_target TBB::tbb)
 
-# GCC 12 sees overruns in Boost's small_vector on paths that cannot run.
+# GCC sees overruns in Boost's small_vector on paths that cannot run.
 target_compile_options(byconst_search PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds -Wno-stringop-overread -Wno-stringop-overflow>)
 

@@ -209,7 +209,7 @@ Recipe recipe_for(const std::shared_ptr<const Composition>& composition,
     const auto test = std::ranges::find(tasks, tasks[i].node, &Task::spared);
     if (test != tasks.end() && test->plans[picks[test - tasks.begin()]].build) continue;
     for (const std::string_view method : tasks[i].plans[picks[i]].methods) {
-      if (std::ranges::count(methods, method) == 0) methods.push_back(method);
+      if (!std::ranges::contains(methods, method)) methods.push_back(method);
     }
   }
   return {fmt::to_string(fmt::join(methods, ", ")),

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "core/error.hpp"
 #include "search/multiply/builder.hpp"

@@ -17,7 +17,7 @@ constexpr std::size_t most_bytes_in_record = 1 << 20;
 
 struct HeadingField {
   const char* name;
-  std::string SavedHeading::*member;
+  std::string SavedHeading::* member;
 };
 constexpr std::array<HeadingField, 7> heading_fields{{{"format", &SavedHeading::format},
                                                       {"spec", &SavedHeading::spec},
@@ -164,7 +164,7 @@ void read_table(const std::string& path, const RowVisitor& visit) {
   const File file = open_input(path);
   constexpr std::string_view skipped = "\xEF\xBB\xBF \t\r\n";  // a byte order mark, and spaces
   int first = std::getc(file.get());
-  while (first != EOF && skipped.find(static_cast<char>(first)) != std::string_view::npos) {
+  while (first != EOF && skipped.contains(static_cast<char>(first))) {
     first = std::getc(file.get());
   }
   std::ungetc(first, file.get());

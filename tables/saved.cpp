@@ -59,9 +59,14 @@ Outcome check_instructions(const Problem& problem, const Cpu& cpu, const Setting
                            const SavedRow& row) {
   const std::string text = fmt::format("{}\n{}\n", fmt::join(instructions_of(row.sequence), "\n"),
                                        cpu.isa->definition->file.return_instruction);
-  const AssemblyCode code = read_assembly(
-      "its sequence", text,
-      {&cpu, problem.type, problem.result, static_cast<int>(problem.spec.results.size())});
+  const AssemblyCode code =
+      read_assembly("its sequence", text,
+                    {.cpu = &cpu,
+                     .type = problem.type,
+                     .result = problem.result,
+                     .result_count = static_cast<int>(problem.spec.results.size()),
+                     .is_ours = true});
+  if (!code.program) throw Error("its sequence has a loop, a call or an unknown instruction");
   if (!code.clobbered.empty()) {
     return {Verdict::wrong, fmt::format("it changes the caller's {}", code.clobbered.front())};
   }
@@ -70,7 +75,7 @@ Outcome check_instructions(const Problem& problem, const Cpu& cpu, const Setting
     return {Verdict::wrong, fmt::format("wrong at x = {}", decimal(proof.failing_input.value()))};
   }
   if (proof.verdict == Verdict::unknown) return {Verdict::unknown, "undecided; raise --effort"};
-  return settings.hoist ? Outcome{} : check_length(static_cast<int>(code.program.size()), row);
+  return settings.hoist ? Outcome{} : check_length(static_cast<int>(code.program->size()), row);
 }
 
 // Gathers rows of one heading, and proves each batch in parallel.
@@ -111,7 +116,7 @@ class Checker {
     saved_ = saved;
     heading_ = {saved.spec, parse_type(saved.type), parse_type(saved.result)};
     heading_.range = saved.range.empty() ? heading_.type.range() : parse_range(saved.range);
-    heading_.settings.hoist = saved.options.find("--hoist") != std::string::npos;
+    heading_.settings.hoist = saved.options.contains("--hoist");
     heading_.settings.effort = effort_;
     cpu_ = &find_cpu(target_.value_or(saved.target));
   }

@@ -17,7 +17,7 @@ constexpr int most_values_bits = 40;
 constexpr std::size_t pieces_for_each_thread = 16;
 
 Range parse_item(std::string_view item) {
-  if (item.find("..") != std::string_view::npos) return parse_range(item);
+  if (item.contains("..")) return parse_range(item);
   try {
     return parse_range(fmt::format("{0}..{0}", item));
   } catch (const Error&) {

@@ -10,7 +10,7 @@ namespace byconst {
 namespace {
 
 bool has_literal(const Instruction& instruction) {
-  return std::ranges::count(instruction.operands, Operand::Kind::literal, &Operand::kind) != 0;
+  return std::ranges::contains(instruction.operands, Operand::Kind::literal, &Operand::kind);
 }
 
 std::string body(const Isa& isa, const Program& program) {

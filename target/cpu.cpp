@@ -59,7 +59,7 @@ std::string nearest_name(std::string_view text) {
     std::vector<std::string> spellings = cpu->aliases;
     spellings.push_back(cpu->name);
     for (const std::string& spelling : spellings) {
-      const bool is_apart = spelling.find(text) == std::string::npos;
+      const bool is_apart = !spelling.contains(text);
       nearest = std::min(nearest, {is_apart, edit_distance(text, spelling), cpu->name});
     }
   }
@@ -79,7 +79,7 @@ const Cpu& find_cpu(std::string_view name_or_path) {
     if (std::ranges::find(cpu->aliases, name) != cpu->aliases.end()) return *cpu;
   }
   std::error_code ignored;
-  if (name.ends_with(".toml") || name.find('/') != std::string::npos ||
+  if (name.ends_with(".toml") || name.contains('/') ||
       std::filesystem::is_regular_file(name_or_path, ignored)) {
     return cpu_from_file(std::string(name_or_path));
   }

@@ -97,8 +97,7 @@ std::string text_of(const toml::node& node) {
 std::string word_of(const toml::node& node, std::string_view punctuation) {
   std::string word = text_of(node);
   const auto is_allowed = [&](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           punctuation.find(c) != std::string_view::npos;
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || punctuation.contains(c);
   };
   if (word.empty() || !std::ranges::all_of(word, is_allowed)) {
     fail(node, fmt::format("expected A to Z, digits and any of {}", punctuation));

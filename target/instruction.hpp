@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/error.hpp"
+
 namespace byconst {
 
 // Real registers have their hardware numbers (x86: rax 0, rcx 1, rdx 2, rbx 3, rsp 4, rbp 5, rsi 6,
@@ -91,8 +93,8 @@ struct Instruction {
   boost::container::small_vector<Operand, 4> operands;  // destination first, on x86 too
   Condition condition = Condition::always;              // Arm's conditional execution
   bool hoisted = false;    // loads a constant ahead of the caller's loop, and so costs nothing
-  int line = 0;            // in the user's file, if it came from one
   std::uint8_t bytes = 0;  // its size, where a listing or a `.w` fixes it
+  Origin origin;           // if it came from a user's file
 };
 
 // The body of a function, without its return. Saves and restores are part of it.

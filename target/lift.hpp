@@ -5,19 +5,14 @@
 #include <optional>
 #include <vector>
 
-#include "core/error.hpp"
 #include "core/problem.hpp"
 #include "core/term.hpp"
-#include "target/isa.hpp"
+#include "target/constants.hpp"
+#include "target/cpu.hpp"
 
 namespace byconst {
 
-// An Error about one instruction. Whoever knows the file's name adds it.
-class LineError : public Error {
- public:
-  LineError(int at_line, const std::string& message) : Error(message), line(at_line) {}
-  int line;
-};
+class Machine;
 
 struct Write {
   Register reg;
@@ -28,18 +23,27 @@ struct Lifted {
   Circuit circuit;
   std::vector<std::vector<Write>> writes;  // for each instruction, the registers that it sets
   std::vector<Register> clobbered;  // callee-saved registers, and sp, that do not end as they began
-  int stack_bytes = 0;
+  bool repeats = false;             // it has a loop or a call, so its text does not tell its cost
 };
 
-// Read-only bytes by address: the literal pools and constants that came with the code.
-using Constants = std::map<std::uint64_t, std::uint8_t>;
+// What comes with code that someone else wrote.
+struct Surroundings {
+  Constants constants;
+  std::size_t entry = 0;
+  std::map<std::size_t, std::string> unread;  // why an instruction is only a stand-in, by index
+  bool must_return = false;                   // and so must not run off its end
+  std::optional<int> red_zone;                // if not the calling convention's
+  Stretch own_stack = everywhere;             // where it may store, from the first sp
+  std::vector<Int128> inputs;                 // loops are unrolled as far as these take them
+  const Cpu* timed_on = nullptr;              // if set, time that depends on x there is a fault
+};
 
-// Nothing unless every byte is there.
-std::optional<Uint128> read_constant(const Constants& constants, std::uint64_t address, int bits);
+// Runs a program on a Machine that is set up. What cannot be followed becomes an Obligation that no
+// input reaches it or, if every input plainly does, a LineError.
+Machine run_program(const Program& program, Machine start, const Surroundings& surroundings);
 
-// All that the signature does not define starts unknown. Throws LineError for a loop,
-// a call, or memory other than the stack, literals and the result array.
+// The same for a function of x. All that the signature does not define starts unknown.
 Lifted lift(const Isa& isa, const Program& program, const Signature& signature, Type argument,
-            Type result, int result_count, const Constants& constants = {});
+            Type result, int result_count, const Surroundings& surroundings = {});
 
 }  // namespace byconst

@@ -11,7 +11,6 @@ using Kind = Operand::Kind;
 
 constexpr std::array<const char*, 4> flag_names = {"the sign flag", "the zero flag",
                                                    "the carry flag", "the overflow flag"};
-constexpr std::int64_t deepest_stack = 1 << 30;
 
 std::size_t index_of(Flag flag) { return static_cast<std::size_t>(flag); }
 
@@ -35,7 +34,12 @@ Value shifted(Value value, Shift shift, Value amount) {
 }
 
 Machine::Machine(const Isa& isa, Circuit& circuit, const Constants& constants)
-    : isa_(&isa), circuit_(&circuit), constants_(&constants), memory_(circuit.graph) {
+    : isa_(&isa),
+      circuit_(&circuit),
+      constants_(&constants),
+      memory_(circuit.graph),
+      path_(circuit),
+      red_zone_(isa.definition->convention.red_zone) {
   admit_memory(isa.stack_pointer);
 }
 
@@ -47,25 +51,13 @@ Value Machine::guard(const Instruction& instruction) {
 void Machine::execute(const Instruction& instruction) {
   instruction_ = &instruction;
   jump_target_.reset();
+  lowest_before_ = lowest_kept();
   row().semantics(*this);
+  memory_.forget_below({regions_[0].base, lowest_kept()});
 }
 
-void Machine::assume(Value condition) { path_.push_back(condition); }
-
-Value Machine::all_of(std::span<const Value> conditions) const {
-  Value all = constant(1, 1);
-  for (const Value condition : conditions) all = all & condition;
-  return all;
-}
-
-// The two paths agree up to some branch, and only what follows it tells them apart.
 void Machine::merge(Machine other) {
-  const auto [our_rest, their_rest] = std::ranges::mismatch(path_, other.path_);
-  const Value ours = all_of({our_rest, path_.end()});
-  const Value theirs = all_of({their_rest, other.path_.end()});
-  path_.erase(our_rest, path_.end());
-  if (ours != ~theirs) path_.push_back(ours | theirs);
-
+  const Value theirs = path_.join(other.path_);
   for (const auto& entry : other.registers_) registers_.emplace(entry.first, whole(entry.first));
   for (auto& [number, value] : registers_) value = select(theirs, other.whole(number), value);
   auto flags = flags_;
@@ -75,12 +67,18 @@ void Machine::merge(Machine other) {
   }
   flags_ = flags;
   memory_.merge(theirs, other.memory_);
-  stack_bytes_ = std::max(stack_bytes_, other.stack_bytes_);
 }
 
-void Machine::admit_memory(Register pointer) { bases_.push_back(initial(pointer.number).term); }
+void Machine::admit_memory(Register pointer, Stretch writable, int alignment) {
+  auto region = std::ranges::find(regions_, pointer.number, &Region::number);
+  if (region == regions_.end()) region = regions_.emplace(region);
+  *region = {circuit_->graph.address(isa_->register_name(pointer), isa_->word_bits), pointer.number,
+             writable, alignment};
+}
 
 Value Machine::initial(int number) const {
+  const auto region = std::ranges::find(regions_, number, &Region::number);
+  if (region != regions_.end()) return {&circuit_->graph, region->base};
   const int width = isa_->word_bits;
   const Register view{static_cast<std::uint16_t>(number), static_cast<std::uint8_t>(width)};
   return unknown(isa_->register_name(view), width);
@@ -117,6 +115,10 @@ Value Machine::address(int index, int width) {
   const Register first = at.reg.exists() ? at.reg : at.index;
   const int formed = first.exists() ? std::min<int>(width, first.bits) : width;
   const Value base = at.reg.exists() ? reg(at.reg).low(formed) : constant(0, formed);
+  if (const int due = isa_->definition->stack_alignment; at.reg == isa_->stack_pointer) {
+    require(constant(place_of(base).offset % due == 0 ? 1 : 0, 1),
+            fmt::format("an access through a stack pointer that is no multiple of {}", due));
+  }
   Value sum = base;
   if (at.index.exists()) {
     const Value part = reg(at.index).low(std::min<int>(formed, at.index.bits));
@@ -153,49 +155,77 @@ void Machine::set_reg(Register view, Value value) {
     jump(value);
     return;
   }
-  value =
+  registers_[view.number] =
       view.bits < 32 ? insert(whole(view.number), value, view.offset) : value.zext(isa_->word_bits);
-  // An address is kept as base + offset, so that a balanced stack ends as the Term it began as.
-  if (const Place place = place_of(value); std::ranges::count(bases_, place.base) != 0) {
-    value = Value{value.graph, place.base} + value.like(place.offset);
-    if (view.number == isa_->stack_pointer.number) note_depth(place);
-  }
-  registers_[view.number] = value;
 }
 
-void Machine::note_depth(Place place) {
-  if (place.base != bases_[0]) return;
-  const auto depth = static_cast<int>(std::min(-place.offset, deepest_stack));
-  stack_bytes_ = std::max(stack_bytes_, depth);
+const Machine::Region* Machine::region_of(Place place) const {
+  const auto found = std::ranges::find(regions_, place.base, &Region::base);
+  return found != regions_.end() ? &*found : nullptr;
 }
 
-Place Machine::writable_place(Value address) const {
-  const Place place = place_of(address);
-  if (std::ranges::count(bases_, place.base) == 0) {
-    throw Error("this memory access is to neither a stack slot nor a constant in the file");
+// An interrupt may overwrite the stack below this offset, or all of it if sp points elsewhere.
+std::int64_t Machine::lowest_kept() const {
+  const Place top = place_of(whole(isa_->stack_pointer.number));
+  return top.base == regions_[0].base ? top.offset - red_zone_ : 0;
+}
+
+std::vector<Choice> Machine::reach(Value address, int width, bool stores) {
+  const int bytes = width / 8;
+  const std::vector<Choice> all = choices(address, bytes, [&](Place place, bool is_indexed) {
+    const Region* region = region_of(place);
+    if (region == nullptr) {
+      return place.is_fixed() && !stores ? constants_->around(place.offset, is_indexed) : Stretch{};
+    }
+    if (!is_indexed) return everywhere;
+    return region == regions_.data() ? Stretch{lowest_kept(), 0} : region->writable;
+  });
+  if (all.empty()) {
+    throw Error(place_of(address).is_fixed() && !stores
+                    ? "this loads memory that the file does not define as a constant"
+                    : "this memory access is to neither a stack slot nor a constant in the file");
   }
-  return place;
+  const Origin origin = instruction_ != nullptr ? instruction_->origin : Origin{};
+  path_.require(any_of(all), "this memory access leaves its table", origin,
+                Obligation::Kind::unread);
+
+  const Alignment rule = isa_->definition->alignment;
+  const bool is_multiple = instruction_ != nullptr && (row().timing == Timing::load_multiple ||
+                                                       row().timing == Timing::store_multiple);
+  const bool is_strict =
+      rule == Alignment::natural || (rule == Alignment::of_multiples && is_multiple);
+  for (const auto& [when, place] : all) {
+    const Region* region = region_of(place);
+    const int known = region != nullptr ? region->alignment : bytes;
+    if (is_strict && known != 0 && (place.offset % bytes != 0 || known < bytes)) {
+      require(~when, "a misaligned memory access");
+    }
+    if (stores && !region->writable.holds(place.offset, bytes)) {
+      require(~when, region == regions_.data() ? "a store to the caller's part of the stack"
+                                               : "a store outside the array of results");
+    }
+  }
+  return all;
 }
 
 Value Machine::load(Value address, int width) {
-  const auto fixed = address.known();
-  if (!fixed) return memory_.load(writable_place(address), width);
-  const auto value = read_constant(*constants_, static_cast<std::uint64_t>(*fixed), width);
-  if (!value) throw Error("this loads memory that the file does not define");
-  return constant(static_cast<Int128>(*value), width);
+  return chosen(reach(address, width, false), [&](Place place) {
+    if (place.is_fixed()) {
+      return constant(static_cast<Int128>(constants_->read(place.offset, width).value()), width);
+    }
+    const bool is_lost =
+        place.base == regions_[0].base && place.offset < std::min(lowest_before_, lowest_kept());
+    return is_lost ? path_.fresh("memory below the stack pointer", width)
+                   : memory_.load(place, width);
+  });
 }
 
 void Machine::store(Value address, Value value) {
-  const Place place = writable_place(address);
-  note_depth(place);
-  memory_.store(place, value);
+  memory_.store(reach(address, value.bits(), true), value);
 }
 
 void Machine::require(Value condition, const std::string& failure) {
-  const Value kept = ~all_of(path_) | condition;
-  if (kept.known() == 1) return;
-  circuit_->obligations.push_back(
-      {kept.term, failure, instruction_ != nullptr ? instruction_->line : 0});
+  path_.require(condition, failure, instruction_ != nullptr ? instruction_->origin : Origin{});
 }
 
 Value Machine::flag(Flag which) const {
@@ -209,15 +239,14 @@ void Machine::set_flag(Flag which, Value value) {
   flags_[index_of(which)] = value;
 }
 
+Value Machine::undefined(std::string_view what, int width) const {
+  return path_.fresh(fmt::format("{} that {} leaves undefined on {}", what, row().name,
+                                 instruction_->origin.text()),
+                     width);
+}
+
 void Machine::leave_undefined(std::initializer_list<Flag> flags) {
-  for (const Flag which : flags) {
-    std::string name = fmt::format("{} that {} leaves undefined on line {}",
-                                   flag_names.at(index_of(which)), row().name, instruction_->line);
-    // A macro runs one line several times, and each time the flag is another unknown.
-    const std::vector<std::string>& taken = circuit_->graph.unknown_names();
-    if (std::ranges::count(taken, name) != 0) name += fmt::format(" (unknown {})", taken.size());
-    set_flag(which, unknown(name, 1));
-  }
+  for (const Flag which : flags) set_flag(which, undefined(flag_names.at(index_of(which)), 1));
 }
 
 Value Machine::borrow() const {

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "target/lift.hpp"
 #include "target/memory.hpp"
+#include "target/paths.hpp"
 #include "target/row.hpp"
 #include "target/value.hpp"
 
@@ -29,15 +29,16 @@ class Machine {
   Value guard(const Instruction& instruction);
   // Acts whatever the guard says.
   void execute(const Instruction& instruction);
-  // From here on, this fork stands only for the inputs on which `condition` holds.
-  void assume(Value condition);
+  const Circuit& circuit() const { return *circuit_; }
+  Path& path() { return path_; }
   void merge(Machine other);
-  // Lets the code use the memory that a register points to.
-  void admit_memory(Register pointer);
+  // Lets the code use the memory that a register points to, whose address is a multiple of
+  // `alignment`. A store is a fault unless it lies in `writable`.
+  void admit_memory(Register pointer, Stretch writable = everywhere, int alignment = 0);
   Value initial(int number) const;
   bool has_changed(int number) const;
   std::optional<Value> jump_target() const { return jump_target_; }
-  int stack_bytes() const { return stack_bytes_; }
+  void set_red_zone(int bytes) { red_zone_ = bytes; }
 
   // ---- The current instruction
 
@@ -71,6 +72,8 @@ class Machine {
 
   Value flag(Flag which) const;
   void set_flag(Flag which, Value value);
+  // A new unknown, named after `what` and the current instruction.
+  Value undefined(std::string_view what, int width) const;
   void leave_undefined(std::initializer_list<Flag> flags);
   // The carry flag as a subtraction reads and writes it.
   Value borrow() const;
@@ -78,11 +81,18 @@ class Machine {
   Value holds(Condition condition) const;
 
  private:
+  struct Region {
+    Term base = 0;
+    int number = 0;  // of the register that first held its address
+    Stretch writable;
+    int alignment = 0;  // 0 if accesses are not checked
+  };
+
   Value unknown(const std::string& name, int width) const;
   Value whole(int number) const;
-  Value all_of(std::span<const Value> conditions) const;
-  Place writable_place(Value address) const;
-  void note_depth(Place place);
+  const Region* region_of(Place place) const;
+  std::int64_t lowest_kept() const;
+  std::vector<Choice> reach(Value address, int width, bool stores);
 
   const Isa* isa_;
   Circuit* circuit_;
@@ -91,10 +101,11 @@ class Machine {
   std::map<int, Value> registers_;  // those that have been set
   std::array<std::optional<Value>, 5> flags_;
   Memory memory_;
-  std::vector<Term> bases_;  // sp first
-  std::vector<Value> path_;  // the conditions under which control gets here
+  boost::container::small_vector<Region, 2> regions_;  // the stack first
+  Path path_;
   std::optional<Value> jump_target_;
-  int stack_bytes_ = 0;
+  int red_zone_;
+  std::int64_t lowest_before_ = 0;  // lowest_kept() as the current instruction began
 };
 
 // `value` after one of Arm's shifts or extensions other than rrx, as wide as `amount`.

@@ -2,22 +2,142 @@
 
 #include <fmt/format.h>
 
-namespace byconst {
+#include <algorithm>
+#include <bit>
+#include <limits>
+#include <utility>
 
-// Registers hold addresses as base + offset, and an instruction adds at most three more constants.
-Place place_of(Value address) {
-  const Term start = address.term;
+namespace byconst {
+namespace {
+
+constexpr std::size_t most_choices = 16'384;
+constexpr int deepest_index = 10;  // the operations of an index that are looked into
+
+// base + offset + index
+struct Sum {
+  Term base = Place::nothing;
   Uint128 offset = 0;
-  for (int depth = 0; depth < 4; ++depth) {
-    const Op op = address.node().op;
-    const auto step = op == Op::add || op == Op::sub ? address.operand(1).known() : std::nullopt;
-    if (!step) break;
-    offset += op == Op::add ? *step : -*step;
-    address = address.operand(0);
+  std::optional<Value> index;
+
+  void add(Value part, int depth = 0) {
+    const Op op = depth < deepest_index ? part.node().op : Op::unknown;
+    if (const auto constant = part.known()) {
+      offset += *constant;
+    } else if (part.graph->is_address(part.term) && base == Place::nothing) {
+      base = part.term;
+    } else if (op == Op::add || op == Op::sub) {
+      add(part.operand(0), depth + 1);
+      op == Op::add ? add(part.operand(1), depth + 1) : add(-part.operand(1), deepest_index);
+    } else {
+      index = index ? *index + part : part;
+    }
   }
-  const Int128 signed_offset = sign_extend(offset, address.bits());
-  const bool is_near = signed_offset == sign_extend(signed_offset, 40);
-  return is_near ? Place{address.term, static_cast<std::int64_t>(signed_offset)} : Place{start, 0};
+};
+
+// An index is at most `most`, and ends in `zeros` zero bits.
+struct Shape {
+  Uint128 most = 0;
+  int zeros = 0;
+};
+
+Shape shape_of(Value value, int depth = 0) {
+  const Uint128 all = low_mask(value.bits());
+  if (value.bits() > 64) return {all};
+  if (const auto constant = value.known()) {
+    return {*constant, std::countr_zero(static_cast<std::uint64_t>(*constant))};
+  }
+  const Op op = value.node().op;
+  if (depth == deepest_index || arity(op) == 0 || op == Op::select) return {all};
+  const Shape a = shape_of(value.operand(0), depth + 1);
+  if (op == Op::zext || op == Op::trunc) return {std::min(a.most, all), a.zeros};
+  if (op == Op::sext) return {a.most >> (value.operand(0).bits() - 1) == 0 ? a.most : all, a.zeros};
+  const Shape b = shape_of(value.operand(1), depth + 1);
+  const bool is_count = value.operand(1).known() && b.most < 64;
+  if (op == Op::add) return {std::min(a.most + b.most, all), std::min(a.zeros, b.zeros)};
+  if (op == Op::sub) return {all, std::min(a.zeros, b.zeros)};
+  if (op == Op::mul) return {std::min(a.most * b.most, all), a.zeros + b.zeros};
+  if (op == Op::bit_and) return {std::min(a.most, b.most), std::max(a.zeros, b.zeros)};
+  if (op == Op::shl && is_count) {
+    return {std::min(a.most << b.most, all), a.zeros + static_cast<int>(b.most)};
+  }
+  return {op == Op::lshr && is_count ? a.most >> b.most : all};
+}
+
+class Chooser {
+ public:
+  Chooser(int bytes, const Usable& usable) : bytes_(bytes), usable_(usable) {}
+
+  void follow(Value address, Sum sum, Value when) {
+    count();
+    sum.add(address);
+    // What is added to one of two values is added to each.
+    while (sum.index && sum.index->node().op == Op::select) {
+      const Value choice = *std::exchange(sum.index, std::nullopt);
+      follow(choice.operand(1), sum, when & choice.operand(0));
+      when = when & ~choice.operand(0);
+      sum.add(choice.operand(2));
+    }
+    const Place start{sum.base, static_cast<std::int64_t>(sign_extend(sum.offset, address.bits()))};
+    const Stretch stretch = usable_(start, sum.index.has_value());
+    if (!sum.index) {
+      if (stretch.holds(start.offset, bytes_)) all.push_back({when, start});
+      return;
+    }
+    const Shape shape = shape_of(*sum.index);
+    const std::int64_t stride = std::int64_t{1} << std::min(shape.zeros, 16);
+    std::int64_t at = stretch.first + static_cast<std::int64_t>(
+                                          (Int128{start.offset} - stretch.first) & (stride - 1));
+    const bool only_rises = shape.most >> (address.bits() - 1) == 0;
+    if (only_rises) at = std::max(at, start.offset);
+    for (; stretch.holds(at, bytes_); at += stride) {
+      const Value index = address.like(Int128{at} - start.offset);
+      if (only_rises && *index.known() > shape.most) break;
+      count();
+      all.push_back({when & apply(Op::eq, *sum.index, index), {sum.base, at}});
+    }
+  }
+
+  std::vector<Choice> all;
+
+ private:
+  void count() {
+    if (++count_ <= most_choices) return;
+    throw Error(fmt::format("this address may be any of more than {} places", most_choices));
+  }
+
+  int bytes_;
+  const Usable& usable_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+Place place_of(Value address) {
+  Sum sum;
+  sum.add(address);
+  if (sum.index) return {address.term};
+  return {sum.base, static_cast<std::int64_t>(sign_extend(sum.offset, address.bits()))};
+}
+
+std::vector<Choice> choices(Value address, int bytes, const Usable& usable) {
+  Chooser chooser(bytes, usable);
+  chooser.follow(address, {}, address.like(1).low(1));
+  return std::move(chooser.all);
+}
+
+Value any_of(const std::vector<Choice>& all) {
+  if (all.size() == 2 && all[0].when == ~all[1].when) return all[0].when.like(1);
+  Value any = all[0].when;
+  for (const Choice& choice : all) any = any | choice.when;
+  return any;
+}
+
+Value chosen(const std::vector<Choice>& all, const std::function<Value(Place)>& read) {
+  Value value = read(all.back().place);
+  for (std::size_t i = all.size() - 1; i-- > 0;) {
+    value = select(all[i].when, read(all[i].place), value);
+  }
+  return value;
 }
 
 Value Memory::unset(Place place, int bits) const {
@@ -49,10 +169,26 @@ void Memory::store(Place place, Value value) {
   }
 }
 
+void Memory::store(const std::vector<Choice>& all, Value value) {
+  for (const auto& [when, place] : all) {
+    store(place, all.size() == 1 ? value : select(when, value, load(place, value.bits())));
+  }
+}
+
+void Memory::forget_below(Place place) {
+  cells_.erase(cells_.lower_bound({place.base, std::numeric_limits<std::int64_t>::min()}),
+               cells_.lower_bound(place));
+}
+
+void Memory::forget(Term base) { forget_below({base, std::numeric_limits<std::int64_t>::max()}); }
+
 void Memory::merge(Value condition, const Memory& other) {
-  for (const auto& entry : other.cells_) cells_.emplace(entry.first, cell(entry.first));
+  for (const auto& entry : other.cells_) {
+    if (!cells_.contains(entry.first)) cells_.emplace(entry.first, cell(entry.first));
+  }
   for (auto& [place, ours] : cells_) {
     const Cell theirs = other.cell(place);
+    if (theirs == ours) continue;
     if (ours.byte == theirs.byte && ours.whole.bits() == theirs.whole.bits()) {
       ours.whole = select(condition, theirs.whole, ours.whole);
     } else {

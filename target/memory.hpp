@@ -3,23 +3,44 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
-#include <utility>
+#include <vector>
 
+#include "target/constants.hpp"
 #include "target/value.hpp"
 
 namespace byconst {
 
 struct Place {
-  Term base = 0;  // an unknown: sp, or the address of the result array
+  static constexpr Term nothing = ~Term{0};
+
+  Term base = nothing;  // an unknown: sp, or the address of an array or a variable
   std::int64_t offset = 0;
 
+  bool is_fixed() const { return base == nothing; }
   auto operator<=>(const Place&) const = default;
 };
 
-// An address as a Term and the constants added to it.
+// An address as a Term and the constant added to it.
 Place place_of(Value address);
+
+// One of the places that an address may be.
+struct Choice {
+  Value when;
+  Place place;
+};
+
+// The memory that may be used near a place, with or without an index that is not a constant.
+using Usable = std::function<Stretch(Place place, bool is_indexed)>;
+
+// All the usable places of `bytes` bytes that an address may be: of a table's entries, or of
+// pointers that a condition chooses between. Throws Error if they are too many.
+std::vector<Choice> choices(Value address, int bytes, const Usable& usable);
+// Of at least one choice: whether the address is any of them, and what is found there if so.
+Value any_of(const std::vector<Choice>& all);
+Value chosen(const std::vector<Choice>& all, const std::function<Value(Place)>& read);
 
 class Memory {
  public:
@@ -28,6 +49,10 @@ class Memory {
   // Bytes that were never stored are unknowns named like "[sp+8]".
   Value load(Place place, int bits) const;
   void store(Place place, Value value);
+  void store(const std::vector<Choice>& all, Value value);
+  // Of the bytes with its base, those before `place`.
+  void forget_below(Place place);
+  void forget(Term base);
   // Takes the contents of `other` where `condition` holds.
   void merge(Value condition, const Memory& other);
 

@@ -12,7 +12,7 @@
 namespace byconst {
 
 // Whose rules numbers and operators follow. In `gnu`, 010 is eight and 1 << 2 + 1 is five.
-enum class Dialect : std::uint8_t { gnu, armasm, nasm, masm, c };
+enum class Dialect : std::uint8_t { gnu, armasm, nasm, masm };
 
 struct Symbol {
   std::int64_t value = 0;
@@ -24,10 +24,13 @@ struct LineContext {
   Dialect dialect = Dialect::gnu;
   std::function<std::optional<Symbol>(std::string_view)> symbol;
   std::function<std::int64_t(std::string_view)> branch_target;  // gives a label operand's value
-  std::int64_t address = 0;
-  int bytes = 0;         // its size in a listing
-  bool thumb = false;    // also on a CPU whose rows are A32's
+  std::optional<std::int64_t> address;  // known if a disassembler wrote the line
+  int bytes = 0;                        // its size in a listing
+  bool thumb = false;                   // also on a CPU whose rows are A32's
   bool divided = false;  // Thumb before unified syntax, in which `add` sets the flags
+
+  // Throws Error if it is not known.
+  std::int64_t own_address() const;
 };
 
 // A context in which every name stands for zero.

@@ -96,7 +96,11 @@ struct Convention {
   int narrow_bits = 32;           // how far a narrower value is extended
   bool extends_arguments = true;  // false if callers leave the bits above a narrow one unspecified
   bool signs_words = false;       // a 32-bit value is sign-extended to 64 bits, even if unsigned
+  int red_zone = 0;               // the bytes below the stack pointer that no interrupt touches
 };
+
+// Which accesses fault unless their address is a multiple of their size.
+enum class Alignment : std::uint8_t { none, of_multiples, natural };
 
 // What a GNU assembler file holds besides the instructions.
 struct FileSyntax {
@@ -125,6 +129,8 @@ struct Definition {
   Printer print = nullptr;
   int zero_register = -1;
   int program_counter = -1;
+  Alignment alignment = Alignment::none;
+  int stack_alignment = 1;         // an access through the stack pointer faults unless it has this
   int row_bytes = 4;               // the size that a new row starts with
   bool borrow_sets_carry = false;  // x86; on Arm a borrow clears it
   std::unordered_map<std::string_view, std::span<const Row>> rows_by_name;

@@ -30,6 +30,8 @@ struct Value {
   bool operator==(const Value&) const = default;
 };
 
+// Addresses in one object are kept as base + offset, so that they subtract and compare to
+// constants. None is null, and none equals one in another object.
 Value apply(Op op, Value a, Value b);
 inline Value operator+(Value a, Value b) { return apply(Op::add, a, b); }
 inline Value operator-(Value a, Value b) { return apply(Op::sub, a, b); }
@@ -50,5 +52,12 @@ Value select(Value condition, Value if_set, Value if_clear);
 Value join(Value high, Value low);
 // `whole` with the bits from `lowest` up replaced by `part`.
 Value insert(Value whole, Value part, int lowest);
+
+// Each is the width for zero.
+Value leading_zeros(Value value);
+Value trailing_zeros(Value value);
+Value population(Value value);
+// Within each group of `group` bits, the parts of `part` bits in the opposite order.
+Value reversed(Value value, int part, int group);
 
 }  // namespace byconst

@@ -166,6 +166,25 @@ Trial try_input(const Claim& claim, const Witness& witness) {
   return trial;
 }
 
+ClaimCircuit regardless_of_unknowns(ClaimCircuit check) {
+  TermGraph& graph = check.graph;
+  std::vector<Term> is_sure;
+  for (Term term = 0; term <= check.right; ++term) {
+    const TermNode node = graph[term];
+    Term sure = graph.constant(node.op == Op::unknown ? 0 : 1, 1);
+    const auto [a, b, c] = node.args;
+    if (node.op == Op::select) {
+      sure = graph.apply(Op::bit_and, is_sure[a], graph.select(a, is_sure[b], is_sure[c]));
+    }
+    for (int i = 0; i < arity(node.op) && node.op != Op::select; ++i) {
+      sure = graph.apply(Op::bit_and, sure, is_sure[node.args[i]]);
+    }
+    is_sure.push_back(sure);
+  }
+  check.right = graph.apply(Op::bit_and, check.right, is_sure.back());
+  return check;
+}
+
 std::optional<ClaimCircuit> claim_circuit(const Claim& claim) {
   const int bits = exact_width(claim);
   if (bits > 128) return std::nullopt;

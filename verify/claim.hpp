@@ -40,4 +40,7 @@ struct ClaimCircuit {
 // The claim as a circuit of its own; nothing if the spec's values need more than 128 bits.
 std::optional<ClaimCircuit> claim_circuit(const Claim& claim);
 
+// One that is right only where the check is, and no unknown is among the values that it comes from.
+ClaimCircuit regardless_of_unknowns(ClaimCircuit check);
+
 }  // namespace byconst

@@ -203,7 +203,8 @@ Diagnosis diagnose(const Problem& problem, const Circuit& circuit, const ProofOp
   diagnosis.fits = problem.result.wrap(low_bits(diagnosis.expected, 64)) == diagnosis.expected;
   if (trial.broken != nullptr) diagnosis.broken = *trial.broken;
   diagnosis.unset = unknowns_that_matter(claim, failure);
-  if (options.tolerance.modulus != 0 || diagnosis.broken || !diagnosis.unset.empty())
+  if (options.tolerance.modulus != 0 || diagnosis.broken || !diagnosis.unset.empty() ||
+      !circuit.is_wholly_read())
     return diagnosis;
   const Circuit values = bare(circuit, problem.result);
   for (const int sign : {-1, 1}) {

@@ -17,7 +17,8 @@ constexpr int dense_inputs = 2048;
 constexpr int steps_sampled = 16;
 constexpr int fewest_inputs = 16;
 constexpr std::size_t ideas_proved = 5;
-constexpr double beyond_chance = 8;  // periods
+constexpr int beyond_chance = 8;  // periods
+constexpr int most_slopes_tried = 80;
 
 // Specs that agree on the inputs above 0, plainest first.
 struct Idea {
@@ -27,14 +28,28 @@ struct Idea {
   Int128 reach = 0;             // how many inputs, from the first on, it is right for
   bool is_whole = false;
 
-  // A chance agreement lasts for a period or two, so the number of periods is the evidence.
-  std::pair<bool, double> merit() const {
-    const double periods = static_cast<double>(reach) / static_cast<double>(period);
-    if (is_restatement)
-      return {is_whole, is_whole ? beyond_chance : std::min(periods, beyond_chance)};
-    return {is_whole || periods >= 3, periods * (is_whole ? 2 * beyond_chance : 1)};
+  // A chance agreement lasts for a period or two, so the number of periods is the evidence. Of the
+  // ideas that have it, the one that holds furthest is best.
+  std::tuple<bool, Int128, BigInt> merit() const {
+    return {!is_restatement && (is_whole || reach >= beyond_chance * period), reach, -period};
   }
 };
+
+struct Fraction {
+  BigInt above;
+  BigInt below;  // 0 for infinity
+
+  bool operator<(const Fraction& other) const { return above * other.below < other.above * below; }
+};
+
+// The fraction of least denominator that lies strictly between two.
+Fraction plainest_between(const Fraction& least, const Fraction& most) {
+  const BigInt whole = floor_div(least.above, least.below);
+  if (Fraction{whole + 1, 1} < most) return {whole + 1, 1};
+  const Fraction rest = plainest_between({most.below, most.above - whole * most.below},
+                                         {least.below, least.above - whole * least.below});
+  return {whole * rest.above + rest.below, rest.above};
+}
 
 std::string affine(const BigInt& a, const BigInt& b) {
   const std::string product = a == 1 ? "x" : "x * " + a.str();
@@ -61,18 +76,21 @@ class Guesser {
     at(last_);
   }
 
-  std::optional<std::string> guess() {
+  std::optional<std::string> guess(bool must_be_whole) {
     propose_product();
     propose_quotients();
     propose_remainder();
     propose_test();
     const auto better = [](const Idea& a, const Idea& b) { return a.merit() > b.merit(); };
+    const auto is_partial = [&](const Idea& idea) { return must_be_whole && !idea.is_whole; };
+    std::erase_if(ideas_, is_partial);
     std::ranges::stable_sort(ideas_, better);
     ideas_.resize(std::min(ideas_.size(), ideas_proved));
     for (Idea& idea : ideas_) confirm(idea);
     std::erase_if(ideas_,
                   [](const Idea& idea) { return !idea.is_whole && idea.reach < fewest_inputs; });
-    if (ideas_.empty()) return std::nullopt;
+    std::erase_if(ideas_, is_partial);
+    if (ideas_.empty()) return must_be_whole ? fit_quotient() : std::nullopt;
     return std::ranges::min(ideas_, better).spellings[0];
   }
 
@@ -176,6 +194,11 @@ class Guesser {
       slopes.emplace(below % 2 != 0 ? below : below + 1, d);
     }
     add_convergents(last_);
+    for (Int128 run = 64; run < last_ - first_; run *= 4) {
+      const std::optional<Fraction> slope = fit_slope(first_ + run);
+      if (!slope) break;
+      if (slope->above != 0 && slope->below > 1) slopes.emplace(slope->above, slope->below);
+    }
     if (origin > first_ + 1) slopes.emplace(1, origin);
     for (const auto& [a, d] : slopes) propose_quotient(a, d);
   }
@@ -201,6 +224,50 @@ class Guesser {
       spellings.push_back(fmt::format("{}({})", rounding, plain));
     spellings.insert(spellings.end(), {biased, "floor(" + biased + ")"});
     propose({spellings, d, abs(a) > 1 && d >= 64 && (d & (d - 1)) == 0});
+  }
+
+  // The plainest slope that fits the samples up to `end`. Those that refute one become corners.
+  std::optional<Fraction> fit_slope(Int128 end) {
+    corners_.insert({first_, end});
+    for (int tried = 0; tried < most_slopes_tried; ++tried) {
+      std::optional<Fraction> least;
+      std::optional<Fraction> most;
+      for (const Int128 x : corners_) {
+        for (auto next = corners_.upper_bound(x); next != corners_.end(); ++next) {
+          const BigInt rise = at(*next) - at(x);
+          const Fraction below{rise - 1, *next - x};
+          const Fraction above{rise + 1, *next - x};
+          if (!least || *least < below) least = below;
+          if (!most || above < *most) most = above;
+        }
+      }
+      if (!least || !most || !(*least < *most)) break;
+      const Fraction slope = plainest_between(*least, *most);
+      const auto height = [&](const auto& sample) -> BigInt {
+        return sample.second * slope.below - slope.above * sample.first;
+      };
+      const auto [low, high] =
+          std::ranges::minmax_element(samples_.begin(), samples_.upper_bound(end), {}, height);
+      if (height(*high) - height(*low) < slope.below) return slope;
+      corners_.insert({low->first, high->first});
+    }
+    return std::nullopt;
+  }
+
+  // For the whole range. Each input on which the prover finds a slope wrong becomes a sample.
+  std::optional<std::string> fit_quotient() {
+    for (int tried = 0; tried < most_slopes_tried; ++tried) {
+      const std::optional<Fraction> slope = fit_slope(last_);
+      if (!slope) break;
+      propose_quotient(slope->above, slope->below);
+      Problem problem = with(ideas_.back().spellings[0]);
+      problem.range.lo = first_;
+      const Proof proof = prove(problem, circuit_, options_);
+      if (proof.verdict == Verdict::proved) return ideas_.back().spellings[0];
+      if (!proof.failing_input || samples_.contains(*proof.failing_input)) break;
+      at(*proof.failing_input);
+    }
+    return std::nullopt;
   }
 
   void propose_remainder() {
@@ -239,26 +306,30 @@ class Guesser {
   Int128 first_;
   Int128 last_;
   std::map<Int128, BigInt> samples_;
+  std::set<Int128> corners_;
   std::vector<Idea> ideas_;
 };
 
 }  // namespace
 
 std::optional<Problem> guess_problem(const Circuit& circuit, Type type, Type result,
-                                     const Range& range, const ProofOptions& options) {
+                                     const std::optional<Range>& range,
+                                     const ProofOptions& options) {
   Problem problem = make_problem(parse_spec("x"), type, result, range);
   ProofOptions brief = options;
   brief.long_runs = false;
+  brief.smt2 = nullptr;
   std::vector<std::string> specs;
   for (const Term term : circuit.results) {
     const std::optional<std::string> spec =
-        Guesser(problem, {circuit.graph, {term}, circuit.obligations}, brief).guess();
+        Guesser(problem, {circuit.graph, {term}, circuit.obligations}, brief)
+            .guess(range.has_value());
     if (!spec) return std::nullopt;
     specs.push_back(*spec);
   }
   problem.spec = parse_spec(fmt::to_string(fmt::join(specs, ", ")));
   const std::optional<Range> right = find_extent(problem, circuit, options).right;
-  if (!right) return std::nullopt;
+  if (!right || (range && right != range)) return std::nullopt;
   problem.range = *right;
   return problem;
 }

@@ -7,9 +7,10 @@
 
 namespace byconst {
 
-// A spec for all of the circuit's results, with the part of `range` around 0 on which it holds.
-// It is the one that explains the most with the least: x / 10 up to 1028, not x * 205 / 2048.
+// A spec for all of the circuit's results, which holds on the whole of `range`. With none given,
+// the one that holds furthest around 0 and is no mere restatement: x / 10, not x * 205 / 2048.
 std::optional<Problem> guess_problem(const Circuit& circuit, Type type, Type result,
-                                     const Range& range, const ProofOptions& options);
+                                     const std::optional<Range>& range,
+                                     const ProofOptions& options);
 
 }  // namespace byconst

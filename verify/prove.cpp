@@ -13,6 +13,8 @@ namespace byconst {
 namespace {
 
 constexpr int random_inputs = 36;
+constexpr std::size_t fewest_cases = 16;
+constexpr Int128 largest_case = 1 << 20;
 constexpr const char* by_algebra = "Z3, bit-vector algebra";
 
 // At the default effort.
@@ -74,8 +76,48 @@ std::optional<Proof> by_running(const Claim& claim, const ClaimCircuit& check, s
   const Runner runner(check);
   if (count > most_inputs_run || count * runner.cost() > work) return std::nullopt;
   if (const auto x = runner.first_failure(range)) return refuted_by(claim, {*x});
-  if (runner.reads_unknowns()) return std::nullopt;
+  if (runner.reads_unknowns() && Runner(regardless_of_unknowns(check)).first_failure(range)) {
+    return std::nullopt;
+  }
   return proved("running all " + decimal(count) + " inputs");
+}
+
+// The small inputs that a long chain of cases compares x with, if there is one.
+std::optional<Range> special_inputs(const Problem& problem, const TermGraph& graph) {
+  std::vector<Int128> found;
+  for (Term term = 0; term < graph.size(); ++term) {
+    const auto [a, b, unused] = graph[term].args;
+    const Op op = graph[term].op;  // a CPU compares by subtracting
+    if ((op != Op::eq && op != Op::sub && op != Op::add) || !graph.is_constant(b)) continue;
+    const Term inner = arity(graph[a].op) == 1 ? graph[a].args[0] : a;
+    const Int128 x = problem.type.wrap(op == Op::add ? -graph[b].value : graph[b].value);
+    if (graph[inner].op == Op::input && problem.range.contains(x) &&
+        Range{-largest_case, largest_case}.contains(x)) {
+      found.push_back(x);
+    }
+  }
+  if (found.size() < fewest_cases) return std::nullopt;
+  return Range{std::ranges::min(found), std::ranges::max(found)};
+}
+
+// Runs those, and argues about the inputs on either side, where no case applies.
+std::optional<Proof> by_cases(const Claim& claim, ProofOptions options) {
+  const Range& range = claim.problem.range;
+  const std::optional<Range> special = special_inputs(claim.problem, claim.circuit->graph);
+  const std::optional<ClaimCircuit> check = special ? claim_circuit(claim) : std::nullopt;
+  if (!check) return std::nullopt;
+  Claim part = claim;
+  part.problem.range = *special;
+  std::optional<Proof> proof = by_running(part, *check, long_run);
+  options.smt2 = nullptr;
+  for (const Range side : {Range{range.lo, special->lo - 1}, Range{special->hi + 1, range.hi}}) {
+    if (!proof || proof->verdict != Verdict::proved || side.lo > side.hi) continue;
+    part.problem.range = side;
+    const Proof beyond = prove(part.problem, *claim.circuit, options);
+    proof = beyond.verdict == Verdict::proved ? proved(proof->method + ", then " + beyond.method)
+                                              : beyond;
+  }
+  return proof;
 }
 
 }  // namespace
@@ -89,6 +131,7 @@ Proof prove(const Problem& problem, const Circuit& circuit, const ProofOptions& 
 
   claim.telling = telling_inputs(problem, random_inputs);
   std::optional<Proof> proof = by_sampling(claim);
+  if (!proof) proof = by_cases(claim, options);
   for (const std::int64_t work : {short_search, long_search}) {
     if (proof || (work == long_search && !options.long_runs)) break;
     proof = by_integers(claim, scaled(work, options.effort), options.smt2);

@@ -5,18 +5,23 @@
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "verify/claim.hpp"
+#include "verify/guess.hpp"
 #include "verify/read/assembly.hpp"
-#include "verify/read/c_source.hpp"
 
 namespace byconst {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Notation>, 15> endings{
-    {{".c", Notation::c},
+constexpr std::array<std::pair<std::string_view, Notation>, 19> endings{
+    {{".rs", Notation::rust},
+     {".inl", Notation::cpp},
+     {".ipp", Notation::cpp},
+     {".ii", Notation::cpp},
+     {".c", Notation::c},
      {".h", Notation::c},
      {".i", Notation::c},
      {".cpp", Notation::cpp},
@@ -31,6 +36,40 @@ constexpr std::array<std::pair<std::string_view, Notation>, 15> endings{
      {".asm", Notation::assembly},
      {".lst", Notation::assembly},
      {".o", Notation::assembly}}};
+
+constexpr auto other_languages =
+    std::to_array<std::pair<std::string_view, std::string_view>>({{".go", "Go"},
+                                                                  {".java", "Java"},
+                                                                  {".py", "Python"},
+                                                                  {".js", "JavaScript"},
+                                                                  {".ts", "TypeScript"},
+                                                                  {".cs", "C#"},
+                                                                  {".zig", "Zig"},
+                                                                  {".swift", "Swift"},
+                                                                  {".kt", "Kotlin"},
+                                                                  {".d", "D"},
+                                                                  {".nim", "Nim"},
+                                                                  {".pas", "Pascal"},
+                                                                  {".adb", "Ada"},
+                                                                  {".f90", "Fortran"},
+                                                                  {".lua", "Lua"},
+                                                                  {".jl", "Julia"},
+                                                                  {".rb", "Ruby"},
+                                                                  {".php", "PHP"},
+                                                                  {".hs", "Haskell"},
+                                                                  {".ml", "OCaml"},
+                                                                  {".bas", "BASIC"},
+                                                                  {".v", "Verilog"},
+                                                                  {".sv", "Verilog"},
+                                                                  {".vhd", "VHDL"},
+                                                                  {".ll", "LLVM's language"},
+                                                                  {".wat", "WebAssembly"},
+                                                                  {".pl", "Perl"},
+                                                                  {".cu", "CUDA"},
+                                                                  {".glsl", "GLSL"}});
+
+constexpr int most_lines = 500'000;
+constexpr int most_readings = 12;
 
 // Without what is a comment in assembly, since that often quotes the C which it came from.
 std::string without_comments(std::string_view text) {
@@ -51,9 +90,8 @@ std::string without_comments(std::string_view text) {
 // A body opens after a list of parameters. In assembly, a brace opens only a list of registers.
 bool holds_c_function(std::string_view text) {
   const std::string code = without_comments(text);
-  return std::ranges::any_of(std::array{"){", "noexcept{", "const{", ")->"}, [&](const char* mark) {
-    return code.find(mark) != std::string::npos;
-  });
+  return std::ranges::any_of(std::array{"){", "noexcept{", "const{", ")->"},
+                             [&](const char* mark) { return code.contains(mark); });
 }
 
 std::vector<std::string> split_at_commas(const std::string& list) {
@@ -74,13 +112,13 @@ std::string as_function(const CodeFile& source) {
   expression = expression.substr(0, expression.find_last_not_of("; \t\r\n") + 1);
   const Type type = source.type.value_or(Type{});
   return fmt::format(
-      "#include <stdlib.h>\n#include <stdint.h>\n{} expression({} x) {{ return (\n#line "
+      "#include <stdint.h>\n{} expression({} x) {{ return (\n#line "
       "1\n{}\n#line 1\n); }}\n",
       source.result.value_or(type).c_name(), type.c_name(), expression);
 }
 
-// For each result of the spec, keeps the output that is right on the most inputs.
-void keep_best_outputs(Code& code, const Spec& spec) {
+// For each result of the spec, the output that is right on the most inputs.
+std::vector<std::size_t> best_outputs(const CCode& code, const Spec& spec) {
   const Problem problem = make_problem(spec, code.type, code.result);
   std::vector<std::vector<int>> matches(spec.results.size(), std::vector<int>(code.outputs.size()));
   for (const Int128 x : telling_inputs(problem, 100)) {
@@ -92,35 +130,103 @@ void keep_best_outputs(Code& code, const Spec& spec) {
       }
     }
   }
-  std::vector<Term> results;
-  std::vector<std::string> outputs;
+  std::vector<std::size_t> best;
   for (const std::vector<int>& counts : matches) {
-    const auto best = std::ranges::max_element(counts) - counts.begin();
-    results.push_back(code.circuit.results[best]);
-    outputs.push_back(code.outputs[best]);
+    best.push_back(std::ranges::max_element(counts) - counts.begin());
   }
-  code.circuit.results = results;
-  code.outputs = outputs;
+  return best;
 }
 
-Code read_c_code(const CodeFile& source, const Spec* spec) {
-  if (!source.in.empty()) throw Error("--in names a register, so it does not apply to C");
-  const Cpu& cpu = source.cpu != nullptr ? *source.cpu : find_cpu("host");
+struct Question {
+  const CodeFile& source;
+  const std::optional<Spec>& spec;
+  const std::optional<Range>& range;
+  std::vector<Int128> long_runs;  // inputs that took a loop further than it was unrolled
+
+  // Those on which a loop is likeliest to run longest.
+  std::vector<Int128> inputs(Type type) const {
+    const Range all = range.value_or(type.range());
+    std::vector<Int128> found{all.lo, all.hi, all.hi - 1};
+    for (int bit = 0; bit < type.bits; ++bit) {
+      const Int128 power = Int128{1} << bit;
+      found.insert(found.end(), {power, power - 1, -power});
+    }
+    std::erase_if(found, [&](Int128 x) { return !all.contains(x); });
+    found.insert(found.end(), long_runs.begin(), long_runs.end());
+    return found;
+  }
+
+  std::vector<std::size_t> pick(const CCode& code) const {
+    if (!spec || spec->results.size() == code.outputs.size()) {
+      std::vector<std::size_t> all(code.outputs.size());
+      std::iota(all.begin(), all.end(), 0);
+      return all;
+    }
+    if (spec->results.size() > code.outputs.size() || !source.out.empty()) {
+      throw Error(fmt::format("the spec has {} results, but '{}' gives {}: {}",
+                              spec->results.size(), code.function, code.outputs.size(),
+                              fmt::join(code.outputs, ", ")));
+    }
+    return best_outputs(code, *spec);
+  }
+};
+
+Code read_c_code(const Question& question, const Cpu* named, const Build& build) {
+  const CodeFile& source = question.source;
+  if (!source.in.empty()) throw Error("--in names a register, so it applies only to assembly");
+  const Cpu& cpu = named != nullptr ? *named : find_cpu("host");
   const std::string text = source.notation == Notation::expression
                                ? as_function(source)
                                : as_text(source.bytes, source.name);
+  const c::Language language = source.notation == Notation::cpp    ? c::Language::cpp
+                               : source.notation == Notation::rust ? c::Language::rust
+                                                                   : c::Language::c;
   CCode c = read_c(source.name, text,
-                   {&cpu, source.notation == Notation::cpp, source.function, source.type,
-                    source.result, split_at_commas(source.out)});
-  Code code{std::move(c.circuit), c.type, c.result, &cpu, c.function, c.outputs};
-  if (spec == nullptr || spec->results.size() == code.outputs.size()) return code;
-  if (spec->results.size() > code.outputs.size() || !source.out.empty()) {
-    throw Error(fmt::format("{}: the spec has {} results, but '{}' gives {}: {}", source.name,
-                            spec->results.size(), code.function, code.outputs.size(),
-                            fmt::join(code.outputs, ", ")));
-  }
-  keep_best_outputs(code, *spec);
-  return code;
+                   {&cpu, language, build, source.function, source.type, source.result,
+                    split_at_commas(source.out), source.constant_time,
+                    [&](Type type) { return question.inputs(type); },
+                    [&](const CCode& code) { return question.pick(code); }});
+  if (!c.shows_faults) throw Error(c.unread);
+  return {std::move(c.circuit), c.type,  c.result, &cpu, c.function, c.outputs, {}, {},
+          c.provenance,         c.unread};
+}
+
+bool is_test(const Spec& spec) {
+  if (spec.results.size() != 1) return false;
+  return std::ranges::all_of(spec.results[0].value.terms, [&](const auto& term) {
+    return spec.nodes[term.first].kind == SpecNode::Kind::is_zero && abs(term.second) == 1;
+  });
+}
+
+Code read_code(const Question& question) {
+  const CodeFile& source = question.source;
+  Build build = source.build;
+  build.beside = std::filesystem::absolute(source.name).parent_path();
+  const Cpu* cpu =
+      source.cpu != nullptr || source.notation == Notation::rust ? source.cpu : build.cpu();
+  if (source.notation != Notation::assembly) return read_c_code(question, cpu, build);
+  const Type type = source.type.value_or(Type{});
+  const Type result = source.result.value_or(type);
+  const std::optional<Spec>& spec = question.spec;
+  AssemblyCode code =
+      read_assembly(source.name, source.bytes,
+                    {.cpu = cpu,
+                     .type = type,
+                     .result = result,
+                     .result_count = spec ? static_cast<int>(spec->results.size()) : 1,
+                     .function = source.function,
+                     .in = source.in,
+                     .out = source.out,
+                     .build = build,
+                     .syntax = source.syntax,
+                     .semicolon = source.semicolon,
+                     .constant_time = source.constant_time,
+                     .is_test = !source.result && spec && is_test(*spec),
+                     .inputs = question.inputs(type)});
+  Provenance provenance{.routines = code.routines};
+  if (!code.assembler.empty()) provenance.command = {code.assembler};
+  return {std::move(code.circuit), type,           result,    code.cpu, code.function, {},
+          std::move(code.program), code.clobbered, provenance};
 }
 
 }  // namespace
@@ -131,26 +237,53 @@ Notation notation_of(const std::string& name, std::string_view bytes) {
   for (const auto& [known, notation] : endings) {
     if (ending == known) return notation;
   }
-  return !is_object_file(bytes) && holds_c_function(bytes) ? Notation::c : Notation::assembly;
+  for (const auto& [known, language] : other_languages) {
+    if (ending != known) continue;
+    throw Error(
+        fmt::format("{}: {} is not read; verify takes assembly, C, C++, Rust, or an ELF "
+                    "object that its compiler made",
+                    name, language));
+  }
+  if (is_object_file(bytes) || !holds_c_function(bytes)) return Notation::assembly;
+  const bool is_rust = bytes.starts_with("fn ") || bytes.contains("\nfn ") ||
+                       bytes.contains("pub fn ") || bytes.contains("const fn ");
+  return is_rust ? Notation::rust : Notation::c;
 }
 
-Code read_code(const CodeFile& source, const Spec* spec) {
-  if (source.notation != Notation::assembly) return read_c_code(source, spec);
-  const Type type = source.type.value_or(Type{});
-  const Type result = source.result.value_or(type);
-  const int count = spec != nullptr ? static_cast<int>(spec->results.size()) : 1;
-  AssemblyCode code =
-      read_assembly(source.name, source.bytes,
-                    {source.cpu, type, result, count, source.function, source.in, source.out});
-  return {std::move(code.circuit), type,          result, code.cpu, code.function, {},
-          std::move(code.program), code.clobbered};
-}
-
-Proof verify_text(const std::string& name, const std::string& bytes, const Problem& problem,
-                  const Cpu& cpu, const std::string& function, const ProofOptions& options) {
-  const CodeFile source{name,           bytes,   notation_of(name, bytes), &cpu, problem.type,
-                        problem.result, function};
-  return prove(problem, read_code(source, &problem.spec).circuit, options);
+Judgement judge(const CodeFile& source, const std::optional<Spec>& spec,
+                const std::optional<Range>& range, const ProofOptions& options) {
+  if (!is_object_file(source.bytes) && std::ranges::count(source.bytes, '\n') > most_lines) {
+    throw Error(fmt::format("{} has more than {} lines", source.name, most_lines));
+  }
+  for (Question question{source, spec, range};;) {
+    Judgement found{read_code(question)};
+    const Code& code = found.code;
+    found.problem = spec ? make_problem(*spec, code.type, code.result, range)
+                         : guess_problem(code.circuit, code.type, code.result, range, options);
+    if (found.problem) found.proof = prove(*found.problem, code.circuit, options);
+    if (found.proof.verdict != Verdict::wrong) {
+      if (!code.unread.empty()) throw Error(code.unread);
+      return found;
+    }
+    Witness witness{found.proof.failing_input.value(), found.proof.unknowns};
+    const auto obstacle = [&]() -> const Obligation* {
+      const Obligation* broken =
+          try_input({*found.problem, &code.circuit, options.tolerance}, witness).broken;
+      return broken != nullptr && broken->kind != Obligation::Kind::fault ? broken : nullptr;
+    };
+    if (obstacle() == nullptr) {
+      found.diagnosis = diagnose(*found.problem, code.circuit, options, found.proof);
+      witness = found.diagnosis->extent.failure.value();
+    }
+    const Obligation* const unread = obstacle();
+    if (unread == nullptr) return found;
+    if (unread->kind == Obligation::Kind::unread || question.long_runs.size() == most_readings) {
+      throw LineError(unread->origin,
+                      fmt::format("{}; x = {} gets here", unread->failure, decimal(witness.x)))
+          .in(source.name);
+    }
+    question.long_runs.push_back(witness.x);
+  }
 }
 
 }  // namespace byconst

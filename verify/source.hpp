@@ -1,4 +1,4 @@
-// Hand-written or compiled code in any notation, from its text to a Circuit or a verdict.
+// Hand-written or compiled code in any notation, from its text to a verdict.
 #pragma once
 
 #include <optional>
@@ -8,14 +8,15 @@
 
 #include "target/cpu.hpp"
 #include "target/instruction.hpp"
-#include "verify/prove.hpp"
+#include "verify/diagnose.hpp"
+#include "verify/read/c_source.hpp"
 
 namespace byconst {
 
 // Assembly takes in listings and object files. An expression is C, in x.
-enum class Notation { assembly, c, cpp, expression };
+enum class Notation { assembly, c, cpp, rust, expression };
 
-// By the file's ending or, failing that, by its text.
+// By the file's ending or, failing that, by its text. Throws Error for another language.
 Notation notation_of(const std::string& name, std::string_view bytes);
 
 struct CodeFile {
@@ -28,6 +29,10 @@ struct CodeFile {
   std::string function;
   std::string in;   // registers
   std::string out;  // registers, or the names of a C function's results
+  Build build;
+  std::string syntax;     // of assembly, as --syntax gives it
+  std::string semicolon;  // likewise
+  bool constant_time = false;
 };
 
 struct Code {
@@ -37,17 +42,22 @@ struct Code {
   const Cpu* cpu = nullptr;
   std::string function;
   std::vector<std::string> outputs;    // for C, the name of each result
-  std::optional<Program> program;      // for assembly
+  std::optional<Program> program;      // for assembly with no loop or call
   std::vector<std::string> clobbered;  // callee-saved registers that a whole function changes
+  Provenance provenance;
+  std::string unread;  // why the circuit can show a fault but prove nothing, if so
 };
 
-// The circuit has the results of `spec`, if one is given. Where a C function has more, the ones
-// that agree best with it are kept. Throws Error for what cannot be read.
-Code read_code(const CodeFile& source, const Spec* spec);
+struct Judgement {
+  Code code;
+  std::optional<Problem> problem;  // none if no spec was given and none could be guessed
+  Proof proof;
+  std::optional<Diagnosis> diagnosis;  // if wrong
+};
 
-// Reads a file's bytes, as code that follows the calling convention, and proves or refutes it.
-Proof verify_text(const std::string& name, const std::string& bytes, const Problem& problem,
-                  const Cpu& cpu, const std::string& function = "",
-                  const ProofOptions& options = {});
+// Where a C function has more results than the spec, the ones that agree best with it are kept.
+// Throws Error if an input in range reaches anything that was not understood.
+Judgement judge(const CodeFile& source, const std::optional<Spec>& spec,
+                const std::optional<Range>& range, const ProofOptions& options = {});
 
 }  // namespace byconst

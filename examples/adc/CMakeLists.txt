@@ -1,5 +1,7 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(adc C)
+
+set(CMAKE_C_STANDARD 23)
 
 find_package(byconst REQUIRED)
 

@@ -1,6 +1,8 @@
 # Uses an installed byconst, or with -DBYCONST_GIT=URL fetches it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer CXX)
+
+set(CMAKE_CXX_STANDARD 23)
 
 if(BYCONST_GIT)
   include(FetchContent)

@@ -20,7 +20,7 @@ bool Selector::derives() const { return style.derives && style.shares && !machin
 std::optional<Operand> Selector::shifted_constant(std::uint64_t value) {
   const auto mask = static_cast<std::uint64_t>(low_mask(word_bits));
   value &= mask;
-  if (!derives() || value == 0 || std::ranges::count(constants_, value, &Held::first) != 0)
+  if (!derives() || value == 0 || std::ranges::contains(constants_, value, &Held::first))
     return std::nullopt;
   for (const auto& [held, known] : constants_) {
     const int up = std::countr_zero(value) - std::countr_zero(held);

@@ -34,7 +34,7 @@ std::optional<Instruction> flag_setting_form(const Isa& isa, const Instruction& 
                                                       "and", "orr", "eor", "bic", "mov",
                                                       "mvn", "lsl", "lsr", "asr", "mul"};
   const std::string_view name = mnemonic(instruction);
-  if (std::ranges::count(names, name) == 0 || instruction.condition != Condition::always)
+  if (!std::ranges::contains(names, name) || instruction.condition != Condition::always)
     return std::nullopt;
   auto operands = instruction.operands;
   if (name == "mul" && operands[0] == operands[1]) std::swap(operands[1], operands[2]);

@@ -177,7 +177,7 @@ class Assigner {
     for (const int reg : plan_.pool) {
       if ((allowed & only(reg)) == 0 || holders_[reg] != nowhere) continue;
       if (life.hoisted &&
-          std::ranges::count(plan_.outputs, reg) + std::ranges::count(plan_.inputs, reg) != 0)
+          std::ranges::count(plan_.outputs, reg) + std::ranges::contains(plan_.inputs, reg))
         continue;
       if (best == nowhere || drawback(reg) < drawback(best)) best = reg;
     }
@@ -186,7 +186,7 @@ class Assigner {
 
   int next_read(Value value) const {
     int at = now_;
-    while (at < end_ && std::ranges::count(selection_.steps[at].sources, value) == 0) ++at;
+    while (at < end_ && !std::ranges::contains(selection_.steps[at].sources, value)) ++at;
     return at;
   }
 
@@ -339,7 +339,7 @@ class Assigner {
     if (lives_[wishful_first.empty() ? 0 : wishful_first[0]].wish == nowhere)
       std::ranges::reverse(wishful_first);
     for (const Value result : wishful_first) {
-      if (std::ranges::count(results, result, &std::pair<Value, int>::first) != 0) continue;
+      if (std::ranges::contains(results, result, &std::pair<Value, int>::first)) continue;
       taken |= only(
           results.emplace_back(result, claim(result, allowed_for(step, result), reusable & ~taken))
               .second);

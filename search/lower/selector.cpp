@@ -18,7 +18,7 @@ bool is_modular(Operation op) {
 
 void list_values(Step& step) {
   const auto note = [](auto& values, Value value) {
-    if (std::ranges::count(values, value) == 0) values.push_back(value);
+    if (!std::ranges::contains(values, value)) values.push_back(value);
   };
   for (const Tie& tie : step.ties) note(step.sources, tie.source);
   for (const Pin& pin : step.pins)
@@ -26,7 +26,7 @@ void list_values(Step& step) {
   for (const Use& use : step.effects.uses) {
     if (!use.reg.is_virtual()) continue;
     const bool is_result =
-        use.written || std::ranges::count(step.ties, use.reg.number, &Tie::result) != 0;
+        use.written || std::ranges::contains(step.ties, use.reg.number, &Tie::result);
     is_result ? note(step.results, use.reg.number) : note(step.sources, use.reg.number);
   }
 }
@@ -47,7 +47,7 @@ Selector::Selector(const Sketch& source, const SelectionStyle& chosen_style)
 bool Selector::is_narrow(Word word) const {
   if (word_bits == 32) return true;
   const SketchNode& self = node(word);
-  const auto operands_within = [&](int SketchNode::*bits) {
+  const auto operands_within = [&](int SketchNode::* bits) {
     return std::ranges::all_of(self.args, [&](Word a) { return node(a).*bits <= 32; });
   };
   const bool low_half_is_enough = demand(word) <= 32 || self.unsigned_bits <= 32;

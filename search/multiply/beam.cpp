@@ -104,7 +104,7 @@ class Beam {
     }
     value &= static_cast<Word>(low_mask(bits));
     Level& level = levels_[cost];
-    const int score = std::ranges::count(digits_, value) != 0 ? 0 : intricacy(value);
+    const int score = std::ranges::contains(digits_, value) ? 0 : intricacy(value);
     if (score >= level.cutoff || value % 2 == 0) return;
     level.rests.push_back({score, bits, value, &parent, undo});
     if (level.rests.size() >= 3 * width_ + 16) level.keep_best(width_);

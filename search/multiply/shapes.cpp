@@ -53,7 +53,7 @@ class ShapeLister {
 
   // Two neighbours that could change places are listed in one order only.
   bool is_in_order(const Sources& sources) const {
-    return nodes_.empty() || std::ranges::count(sources, nodes_.size()) != 0 ||
+    return nodes_.empty() || std::ranges::contains(sources, nodes_.size()) ||
            nodes_.back() <= sources;
   }
 

@@ -163,7 +163,7 @@ class Sharer {
       for_each_operand(target.base, [&](Word operand) {
         if (!filter_[filter_place(operand)]) return;
         std::vector<Word>& bases = helped[operand];
-        if (std::ranges::count(bases, target.base) == 0) bases.push_back(target.base);
+        if (!std::ranges::contains(bases, target.base)) bases.push_back(target.base);
       });
     }
     std::pair<Word, std::size_t> best{0, 0};

@@ -185,9 +185,7 @@ class StepSearch {
       if (two_shifts && (operands_of(last) & prefix.due) == 0) return;
       if (std::countr_zero(shifted_value) < 64 - bits_ + shift) return;
       find_step(next, (prefix.unread & ~operands_of(last)) | prefix.due, shifted_value, shift,
-                [&](const ChainStep& step) {
-                  offer(std::array{step, last});
-                });
+                [&](const ChainStep& step) { offer(std::array{step, last}); });
     };
     if (!two_shifts && std::countr_zero(target_) > 64 - bits_) solve_sum_and_shift(prefix);
     for_each_bit(negate_, [&](int shift) { need(-target_, shift, unary_step(next, shift, -1)); });

@@ -31,6 +31,11 @@ void negate_with_borrow(Machine& m) {
   m.set(0, shared::difference(m, m.constant(0, m.bits()), m.right(), m.borrow()));
 }
 
+void count_sign_bits(Machine& m) {
+  const Value value = m.right();
+  m.set(0, leading_zeros(value ^ shift_signed(value, m.bits() - 1)) - value.like(1));
+}
+
 void extract_from_pair(Machine& m) { m.set(0, funnel_right(m.get(1), m.get(2), m.get(3))); }
 
 template <bool is_signed>
@@ -183,7 +188,12 @@ class Rows {
       set_.add(name, {rd_, value, rn_}, Timing::shift_by_register, meaning);
     }
     set_.add("extr", {rd_, value, value, amount}, Timing::shift, extract_from_pair);
-    set_.add("clz", {rd_, value}, Timing::shift, shared::count_leading_zeros);
+    for (const auto& [name, meaning] :
+         {Form{"clz", shared::count_leading_zeros}, Form{"cls", count_sign_bits},
+          Form{"rbit", shared::reverse<1>}, Form{"rev", shared::reverse<8>},
+          Form{"rev16", shared::reverse<8, 16>}}) {
+      set_.add(name, {rd_, value}, Timing::shift, meaning);
+    }
     for (const auto& [name, meaning] :
          {Form{"ubfx", shared::extract_field<false>}, Form{"sbfx", shared::extract_field<true>},
           Form{"ubfiz", place_field<false>}, Form{"sbfiz", place_field<true>},
@@ -325,8 +335,9 @@ void define_aarch64(Definition& set) {
   isa.stack_pointer = {sp, 64};
   for (std::uint16_t number = 0; number <= 17; ++number) isa.scratch.push_back(number);
   for (std::uint16_t number = 19; number <= link; ++number) isa.saved.push_back(number);
-  set.convention = {{0, 1}, {0, 1}, link, 32, false};
+  set.convention = {{0, 1, 2, 3}, {0, 1}, link, 32, false};
   set.zero_register = zr;
+  set.stack_alignment = 16;
   set.print = print_arm;
   set.file = {"//", {}, "", 2, "ret", true};
 

@@ -181,9 +181,12 @@ class Rows {
       add(name, {rd_, value.where(is_byte_rotation)}, Timing::shift,
           {name, meaning, thumb_size::low_registers});
     }
+    for (const auto& [name, meaning] : byte_reversals) {
+      add(name, {rd_, value}, Timing::shift, {name, meaning, thumb_size::low_registers});
+    }
     set_.add("clz", {rd_, value}, Timing::shift, shared::count_leading_zeros);
-    for (const Slot& last :
-         {value.where(is_shifted_by<Shift::lsl>), value.where(is_shifted_right)}) {
+    for (const Slot& last : {value.where(is_shifted_by<Shift::lsl>),
+                             value.where(thumb_ ? is_shifted_right : is_shifted_by<Shift::asr>)}) {
       set_.add("usat", {rd_, immediate(0, 31), last}, Timing::alu_shifted, saturate<false>);
       set_.add("ssat", {rd_, immediate(1, 32), last}, Timing::alu_shifted, saturate<true>);
     }
@@ -200,6 +203,7 @@ class Rows {
     const Slot value = rn_.as(Port::shifted);
     const Slot lowest = immediate(0, 31);
     const Slot width = immediate(1, 32);
+    set_.add("rbit", {rd_, value}, Timing::shift, shared::reverse<1>);
     set_.add("ubfx", {rd_, value, lowest, width}, Timing::shift, shared::extract_field<false>)
         .where(shared::field_fits);
     set_.add("sbfx", {rd_, value, lowest, width}, Timing::shift, shared::extract_field<true>)

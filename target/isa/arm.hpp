@@ -72,6 +72,12 @@ inline constexpr std::array<Form, 4> extensions = {{
     {"sxth", semantics::extend<true, 16>},
 }};
 
+inline constexpr std::array<Form, 3> byte_reversals = {{
+    {"rev", semantics::reverse<8>},
+    {"rev16", semantics::reverse<8, 16>},
+    {"revsh", [](Machine& m) { m.set(0, reversed(m.right().low(16), 8, 16).sext(32)); }},
+}};
+
 // Thumb-2's immediates that repeat one byte: 0x000000XY, 0x00XY00XY, 0xXY00XY00 and 0xXYXYXYXY.
 bool is_repeated_byte(std::uint32_t value);
 

@@ -44,6 +44,7 @@ void define_platform(Definition& set) {
   isa.saved = {4, 5, 6, 7, 8, 9, 10, 11, lr};
   set.convention = {{0, 1, 2, 3}, {0, 1}, lr};
   set.program_counter = pc;
+  set.alignment = isa.family == Family::thumb1 ? Alignment::natural : Alignment::of_multiples;
   set.print = print_arm;
 
   const bool thumb = isa.family != Family::a32;

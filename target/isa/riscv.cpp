@@ -216,7 +216,7 @@ class Rows {
     };
     const Slot place = memory(bits_, every).within(-2048, 2047);
     call("call", {label()});
-    call("tail", {label()});
+    set_.add("tail", {label()}, Timing::call, shared::nothing).going(Flow::jump);
     call("jal", {label()});
     call("jal", {rd_, label()});
     call("jalr", {rs_});
@@ -243,6 +243,7 @@ void define_riscv(Definition& set) {
   isa.saved = {8, 9, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, ra};
   set.convention = {{10, 11, 12, 13}, {10, 11}, ra, isa.word_bits, true, wide};
   set.zero_register = 0;
+  set.alignment = Alignment::natural;  // the manual lets any other access trap
   set.print = print_riscv;
   set.file = {"#", {isa.has(feature_c) ? ".option rvc" : ".option norvc"}, "", 2, "ret", wide};
   if (isa.has(feature_zba)) set.file.opening.emplace_back(".option arch, +zba");

@@ -71,17 +71,7 @@ void multiply(Machine& m) {
   m.set(0, product);
 }
 
-// Each power of two that the value reaches takes one zero away. The test for zero is outermost,
-// where the prover finds it in the idiom `clz; lsr #5`.
-void count_leading_zeros(Machine& m) {
-  const Value value = m.right();
-  Value count = value.like(m.bits() - 1);
-  for (int bit = 1; bit < m.bits(); ++bit) {
-    const Value below = apply(Op::ult, value, value.like(Int128{1} << bit));
-    count = select(below, count, value.like(m.bits() - 1 - bit));
-  }
-  m.set(0, select(value.is_zero(), value.like(m.bits()), count));
-}
+void count_leading_zeros(Machine& m) { m.set(0, leading_zeros(m.right())); }
 
 void take_address(Machine& m) { m.set(0, m.address(1, m.bits())); }
 void store(Machine& m) { m.set(1, m.get(0).low(m.row().slots[1].bits)); }

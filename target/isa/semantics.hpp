@@ -60,6 +60,12 @@ void extend(Machine& m) {
   m.set(0, value.low(bits != 0 ? bits : value.bits()).extend(m.bits(), is_signed));
 }
 
+// Of bits or bytes, within each group of `group` bits or within the whole register.
+template <int part, int group = 0>
+void reverse(Machine& m) {
+  m.set(0, reversed(m.right(), part, group != 0 ? group : m.bits()));
+}
+
 template <bool is_signed>
 void extract_field(Machine& m) {
   m.set(0, m.get(1).field(m.number(2), m.number(3)).extend(m.bits(), is_signed));

@@ -63,6 +63,9 @@ void add_logic(Definition& set) {
   for (const auto& [name, meaning] : extensions) {
     set.add(name, {rd(), rm().as(Port::shifted)}, Timing::shift, meaning);
   }
+  for (const auto& [name, meaning] : byte_reversals) {
+    set.add(name, {rd(), rm()}, Timing::shift, meaning);
+  }
 }
 
 void add_load_and_store(Definition& set, const std::string& suffix, const Slot& place) {

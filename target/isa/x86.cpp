@@ -58,6 +58,7 @@ class Rows {
       add_shifts(rm);
       add_accumulator_forms(rm);
       if (bits_ >= 16) add_two_byte_opcodes(rm);
+      if (bits_ >= 16 && set_.isa.has(feature_bmi2)) add_counts(rm);
       if (bits_ >= 32 && set_.isa.has(feature_bmi2)) add_bmi(rm);
     }
     if (bits_ >= 16) add_extensions();
@@ -88,6 +89,7 @@ class Rows {
     if (bits_ == 64) add("movabs", {rd_, any_immediate()}, Timing::constant, shared::copy, 9);
     if (bits_ >= 16) add("lea", {rd_, place(bits_)}, Timing::address, shared::take_address, 2);
     if (bits_ < 32) return;
+    add("bswap", {rs_.writing()}, Timing::shift, shared::reverse<8>, 2);
     add("xchg", {rs_.writing(), rs_.writing()}, Timing::alu, exchange, 2)
         .sized(size_or_accumulator)
         .where([](std::span<const Operand> both) { return both[0].reg != both[1].reg; });
@@ -145,7 +147,6 @@ class Rows {
          }) {
       add(name, {value, immediate(1, 1)}, Timing::shift, meaning, 2).setting_flags();
       add(name, {value, immediate(0, bits_ - 1)}, Timing::shift, meaning, 3).setting_flags();
-      if (bits_ < 32) continue;
       add(name, {value, source(8, only(rcx))}, Timing::shift_by_register, meaning, 2)
           .setting_flags();
     }
@@ -156,6 +157,8 @@ class Rows {
     for (const auto& [name, meaning] : {Form{"shld", [](Machine& m) { shift_double(m, true); }},
                                         Form{"shrd", [](Machine& m) { shift_double(m, false); }}}) {
       add(name, {value, rs_, immediate(0, bits_ - 1)}, Timing::shift_by_register, meaning, 4)
+          .setting_flags();
+      add(name, {value, rs_, source(8, only(rcx))}, Timing::shift_by_register, meaning, 3)
           .setting_flags();
     }
   }
@@ -185,13 +188,29 @@ class Rows {
     add("imul", {rd_, factor, immediate(-128, 127)}, timing, multiply_low, 3).setting_flags();
     add("imul", {rd_, factor, full_immediate()}, timing, multiply_low, 2 + immediate_bytes())
         .setting_flags();
-    add("bt", {rm, immediate(0, bits_ - 1)}, Timing::alu, bit_test, 4).setting_flags();
+    for (const auto& [name, meaning] : {Form{"bt", bit_test}, Form{"bts", set_bit},
+                                        Form{"btr", reset_bit}, Form{"btc", complement_bit}}) {
+      const Slot first = meaning == bit_test ? rm : rm.writing();
+      add(name, {first, immediate(0, bits_ - 1)}, Timing::alu, meaning, 4).setting_flags();
+      // In memory, a register counts bits beyond the operand.
+      if (rm.kind != Operand::Kind::reg) continue;
+      add(name, {first, rs_}, Timing::alu, meaning, 3).setting_flags();
+    }
+    add("bsf", {rd_, rm}, Timing::shift, scan_forward, 3).setting_flags();
+    add("bsr", {rd_, rm}, Timing::shift, scan_backward, 3).setting_flags();
     for (std::size_t i = 0; i < condition_names.size(); ++i) {
       add(std::string("cmov") + condition_names.at(i), {rs_.writing(), rm}, Timing::select, move_if,
           3)
           .using_flags()
           .tests = static_cast<Condition>(i);
     }
+  }
+
+  // Every CPU with BMI2 has these too.
+  void add_counts(const Slot& rm) {
+    add("tzcnt", {rd_, rm}, Timing::shift, count_trailing, 4).setting_flags();
+    add("lzcnt", {rd_, rm}, Timing::shift, count_leading, 4).setting_flags();
+    add("popcnt", {rd_, rm}, Timing::shift, count_ones, 4).setting_flags();
   }
 
   void add_bmi(const Slot& rm) {
@@ -207,6 +226,10 @@ class Rows {
       add(name, {rd_, rm, rs_}, Timing::shift_by_register, meaning, 5)
           .setting_flags()
           .sized(size_with_vex);
+    }
+    for (const auto& [name, meaning] : {Form{"blsr", reset_lowest}, Form{"blsi", isolate_lowest},
+                                        Form{"blsmsk", mask_to_lowest}}) {
+      add(name, {rd_, rm}, Timing::alu, meaning, 5).setting_flags().sized(size_with_vex);
     }
     add("andn", {rd_, rs_, rm}, Timing::alu, and_not, 5).setting_flags().sized(size_with_vex);
     for (const auto& [name, meaning] : {Form{"shlx", shared::shift_modulo<Shift::lsl>},
@@ -320,7 +343,8 @@ void define_x86(Definition& set) {
   isa.stack_pointer = {rsp, 64};
   isa.scratch = {rax, rdx, rcx, 7, 6, 8, 9, 10, 11};
   isa.saved = {3, rbp, 12, 13, 14, 15};
-  set.convention = {{7, 6}, {rax, rdx}};
+  set.convention = {{7, 6, rdx, rcx}, {rax, rdx}};
+  set.convention.red_zone = 128;
   set.borrow_sets_carry = true;
   set.print = print_x86;
   set.file = {"#", {}, "", 4, "ret", true};

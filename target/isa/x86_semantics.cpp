@@ -59,6 +59,33 @@ void set_product_flags(Machine& m, Value product, bool is_signed) {
   m.set_flag(Flag::overflow, lost);
 }
 
+// Copies the bit that the last operand picks to the carry flag, and gives its mask.
+Value tested_bit(Machine& m) {
+  const Value index = m.get(1) & m.constant(m.bits() - 1, m.bits());
+  m.leave_undefined({Flag::negative, Flag::overflow});
+  m.set_flag(Flag::carry, apply(Op::lshr, m.get(0), index).bit(0));
+  return apply(Op::shl, index.like(1), index);
+}
+
+void finish_scan(Machine& m, Value index) {
+  const Value is_empty = m.right().is_zero();
+  m.leave_undefined({Flag::negative, Flag::carry, Flag::overflow});
+  m.set_flag(Flag::zero, is_empty);
+  m.set(0, select(is_empty, m.undefined("the register", m.bits()), index));
+}
+
+void finish_count(Machine& m, Value count) {
+  m.leave_undefined({Flag::negative, Flag::overflow});
+  m.set_flag(Flag::carry, m.right().is_zero());
+  m.set_flag(Flag::zero, count.is_zero());
+  m.set(0, count);
+}
+
+void finish_lowest(Machine& m, Value result, Value carry) {
+  m.set(0, semantics::tested(m, result));
+  m.set_flag(Flag::carry, carry);
+}
+
 }  // namespace
 
 void increment(Machine& m) { step(m, semantics::sum); }
@@ -85,15 +112,42 @@ void zero_high_bits(Machine& m) {
   m.set_flag(Flag::carry, apply(Op::ult, count.like(m.bits() - 1), count));
 }
 
-void bit_test(Machine& m) {
-  m.leave_undefined({Flag::negative, Flag::overflow});
-  m.set_flag(Flag::carry, m.get(0).bit(m.number(1)));
+void bit_test(Machine& m) { tested_bit(m); }
+void set_bit(Machine& m) { m.set(0, m.get(0) | tested_bit(m)); }
+void reset_bit(Machine& m) { m.set(0, m.get(0) & ~tested_bit(m)); }
+void complement_bit(Machine& m) { m.set(0, m.get(0) ^ tested_bit(m)); }
+
+void scan_forward(Machine& m) { finish_scan(m, trailing_zeros(m.right())); }
+
+void scan_backward(Machine& m) {
+  finish_scan(m, m.constant(m.bits() - 1, m.bits()) - leading_zeros(m.right()));
+}
+
+void count_trailing(Machine& m) { finish_count(m, trailing_zeros(m.right())); }
+void count_leading(Machine& m) { finish_count(m, leading_zeros(m.right())); }
+void count_ones(Machine& m) { m.set(0, semantics::tested(m, population(m.right()))); }
+
+void reset_lowest(Machine& m) {
+  const Value value = m.right();
+  finish_lowest(m, value & (value - value.like(1)), value.is_zero());
+}
+
+void isolate_lowest(Machine& m) { finish_lowest(m, m.right() & -m.right(), ~m.right().is_zero()); }
+
+void mask_to_lowest(Machine& m) {
+  const Value value = m.right();
+  finish_lowest(m, value ^ (value - value.like(1)), value.is_zero());
 }
 
 void shift(Machine& m, Shift direction) {
   const Value value = m.get(0);
   const Value count = shift_count(m);
-  finish_shift(m, count, shifted(value, direction, count), last_out(value, direction, count));
+  Value carry = last_out(value, direction, count);
+  if (m.bits() < 32 && direction != Shift::asr) {
+    carry = select(apply(Op::ult, count, count.like(m.bits())), carry,
+                   m.undefined("the carry flag", 1));
+  }
+  finish_shift(m, count, shifted(value, direction, count), carry);
 }
 
 void rotate(Machine& m, bool left) {

@@ -56,6 +56,7 @@ Program select(const Source& source, const Reading& reading, Operands operands) 
   }
   for (Operand& operand : operands) {
     if (operand.kind == Kind::reg && operand.shift >= Shift::uxtb) operand.reg.bits = 32;
+    if (operand.shift <= Shift::ror && operand.amount == 0) operand.shift = Shift::none;
   }
   Program program = source.match(name, operands);
   if (!program.empty() || !ends_in_immediate(operands)) return program;

@@ -12,7 +12,6 @@ using Kind = Operand::Kind;
 std::string usual_name(std::string_view name) {
   return synonym(name, {{"asl", "lsl"},
                         {"asls", "lsls"},
-                        {"cpy", "mov"},
                         {"adrl", "adr"},
                         {"mov32", "mov"},
                         {"movl", "mov"},
@@ -39,7 +38,7 @@ std::vector<Reading> readings(const Isa& isa, const std::string& word) {
     if (condition != Condition::always && !can_be_skipped) return;
     all.push_back({usual_name(name), condition, bytes});
     // Thumb-1 has only the form that sets the flags, which older code writes without its s.
-    if (isa.family == Family::thumb1) all.push_back({usual_name(name) + 's'});
+    if (isa.family == Family::thumb1 && name != "cpy") all.push_back({usual_name(name) + 's'});
   };
   add(stem, Condition::always);
   for (const std::size_t after : {0, 1, 2}) {
@@ -128,8 +127,8 @@ void expand(const Source& source, std::string& name, Operands& operands) {
              operands[0] != stack) {
     if (operands.size() == 2) operands = with_first_repeated(operands);
     std::swap(operands[1], operands[2]);
-  } else if (name == "movs" && !operands.empty() && operands[0].reg.number == arm::pc) {
-    name = "mov";  // how the first Arms returned
+  } else if (name == "cpy" && has_shape(operands, {Kind::reg, Kind::reg})) {
+    name = "mov";
   } else if (is_one_of(name, {"ldm", "stmdb"}) && has_shape(operands, {Kind::reg, Kind::list}) &&
              operands[0].reg.number == arm::sp && operands[0].writeback != Writeback::none) {
     name = name == "ldm" ? "pop" : "push";
@@ -144,6 +143,7 @@ void expand(const Source& source, std::string& name, Operands& operands) {
     operands.back() = fixed_address(source, operands.back().value);
   } else if (operands.size() >= 3 && ends_in_immediate(operands) && !name.starts_with("bf") &&
              !name.ends_with("bfx") && operands[operands.size() - 2].kind == Kind::immediate) {
+    if (!parts.s.empty()) throw Error("the carry of an immediate with this rotation is not read");
     const auto rotation = static_cast<int>(operands.back().value & 31);  // objdump's `#4, 30`
     operands.pop_back();
     operands.back().value = std::rotr(static_cast<std::uint32_t>(operands.back().value), rotation);
@@ -154,7 +154,31 @@ void expand(const Source& source, std::string& name, Operands& operands) {
   }
 }
 
+// An amount of 0 encodes a right shift by 32, and a rotation through the carry. An assembler makes
+// it no shift at all, but GNU as keeps it in Thumb's pkhtb; objdump prints it in A32's ssat.
+void settle_zero_shift(const Source& source, const std::string& name, Operands& operands) {
+  if (operands.empty()) return;
+  Operand& last = operands.back();
+  const bool is_listed = source.context.address.has_value();
+  const bool is_instruction = is_one_of(Name(name).stem, {"lsr", "asr", "ror"}) &&
+                              last.kind == Kind::immediate && last.value == 0;
+  const bool is_operand = last.kind == Kind::reg && !last.index.exists() && last.amount == 0 &&
+                          last.shift >= Shift::lsr && last.shift <= Shift::ror;
+  const bool has_only_asr = is_one_of(name, {"pkhtb", "ssat", "usat"});
+  if (is_listed && has_only_asr && is_operand && last.shift == Shift::asr) {
+    last.amount = 32;
+  } else if (is_listed ? is_instruction || is_operand || (name == "pkhtb" && !is_shifted(last))
+                       : is_operand && has_only_asr) {
+    // Where an extension has `ror #0`, it does mean none.
+    if (name.find("xt") != 1) throw Error("this shift may be by 0 or by 32; give the object file");
+    last.shift = Shift::none;
+  } else if (is_operand) {
+    last.shift = Shift::none;
+  }
+}
+
 Program select_unified(const Source& source, std::string name, Operands operands) {
+  settle_zero_shift(source, name, operands);
   expand(source, name, operands);
   const Name parts(name);
   Program program = match_any_length(source, name, operands);
@@ -179,7 +203,7 @@ Program select_unified(const Source& source, std::string name, Operands operands
 // between low registers is an addition of zero.
 Program select(const Source& source, const Reading& reading, Operands operands) {
   std::string name = reading.name;
-  if (source.context.divided && reading.condition == Condition::always) {
+  if (source.context.divided && reading.condition == Condition::always && name != "cpy") {
     const Source thumb{Isa::get(Family::thumb1, 0), source.context, source.text};
     if (!select_unified(thumb, name + 's', operands).empty()) name += 's';
     if (reading.name == "mov" && name == "movs" && has_shape(operands, {Kind::reg, Kind::reg}) &&
@@ -193,7 +217,7 @@ Program select(const Source& source, const Reading& reading, Operands operands) 
 }  // namespace
 
 const Syntax& arm_syntax() {
-  static const Syntax syntax{readings, read_arm_operands, select, {"neg", "negs"}};
+  static const Syntax syntax{readings, read_arm_operands, select, {"neg", "negs", "cpy"}};
   return syntax;
 }
 

@@ -53,11 +53,11 @@ void accept_shift(const Source& source, Scanner& in, Operand& operand) {
     throw Error("a shift by " + std::to_string(amount) + " is out of range");
   }
   operand.amount = static_cast<std::uint8_t>(amount);
-  if (amount == 0 && *shift <= Shift::ror) operand.shift = Shift::none;
+  if (amount == 0 && *shift == Shift::lsl) operand.shift = Shift::none;
 }
 
 std::int64_t program_counter(const LineContext& context) {
-  return context.thumb ? (context.address + 4) & ~std::int64_t{3} : context.address + 8;
+  return context.thumb ? (context.own_address() + 4) & ~std::int64_t{3} : context.own_address() + 8;
 }
 
 Operand read_address(const Source& source, Scanner& in) {
@@ -123,11 +123,11 @@ std::optional<Condition> find_condition(std::string_view name) {
 }
 
 Operand fixed_address(const Source& source, std::int64_t number) {
-  if (source.text.find('#') == std::string_view::npos) return valued(Kind::memory, number);
+  if (!source.text.contains('#')) return valued(Kind::memory, number);
   const bool reads_ahead = source.isa.family != Family::aarch64;
-  return valued(
-      Kind::memory,
-      Int128{reads_ahead ? program_counter(source.context) : source.context.address} + number);
+  return valued(Kind::memory, Int128{reads_ahead ? program_counter(source.context)
+                                                 : source.context.own_address()} +
+                                  number);
 }
 
 Operands read_arm_operands(const Source& source, Scanner& in) {

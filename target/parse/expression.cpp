@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -39,7 +40,7 @@ Number truth(Number a, Number b) {
 struct Operator {
   std::string_view text;
   int gnu_rank;  // higher binds tighter
-  int c_rank;
+  int nasm_rank;
   Number (*compute)(Number, Number);
 };
 constexpr int comparison_rank = 3;
@@ -104,17 +105,23 @@ std::optional<Number> number(std::string text, Dialect dialect) {
   if (text.starts_with("0b")) return digits(text.substr(2), 2);
   if (text.ends_with('d')) return digits(stem, 10);
   if (text.ends_with('q') || text.ends_with('o')) return digits(stem, 8);
-  const bool has_octal = dialect == Dialect::gnu || dialect == Dialect::c;
-  return digits(text, has_octal && text.starts_with('0') ? 8 : 10);
+  return digits(text, dialect == Dialect::gnu && text.starts_with('0') ? 8 : 10);
+}
+
+// How far apart two labels are, and the bits of an address, only an assembler can tell.
+void refuse_label(const Expression& value) {
+  if (value.has_label) throw Error("only a number can be added to a label here");
 }
 
 Expression scaled(Expression value, Number factor) {
+  refuse_label(value);
   value.constant = times(value.constant, factor);
   for (ScaledRegister& part : value.registers) part.scale = times(part.scale, factor);
   return value;
 }
 
 Expression sum(Expression a, const Expression& b) {
+  if (a.has_label) refuse_label(b);
   a.constant = plus(a.constant, b.constant);
   a.registers.insert(a.registers.end(), b.registers.begin(), b.registers.end());
   a.has_brackets |= b.has_brackets;
@@ -124,6 +131,7 @@ Expression sum(Expression a, const Expression& b) {
 }
 
 Number only_constant(const Expression& value) {
+  refuse_label(value);
   if (!value.registers.empty()) throw Error("registers in an address can only be added and scaled");
   return value.constant;
 }
@@ -136,6 +144,7 @@ class Reader {
   Expression expression(int least_rank = 1) {
     Expression value = unary();
     while (const Operator* op = accept_operator(least_rank)) {
+      check_mixing(*op);
       value = combine(*op, value, expression(rank(*op) + 1));
     }
     return value;
@@ -143,8 +152,19 @@ class Reader {
 
  private:
   int rank(const Operator& op) const {
-    const bool like_c = context_.dialect == Dialect::c || context_.dialect == Dialect::nasm;
-    return like_c ? op.c_rank : op.gnu_rank;
+    return context_.dialect == Dialect::nasm ? op.nasm_rank : op.gnu_rank;
+  }
+
+  // The table has the ranks of GNU as and NASM. The others agree on + - * /, and beyond those on
+  // little.
+  void check_mixing(const Operator& op) {
+    const bool is_school = is_one_of(op.text, {"+", "-", "*", "/"});
+    const std::string_view kind = is_school ? "+" : op.text;
+    const bool is_ranked = context_.dialect == Dialect::gnu || context_.dialect == Dialect::nasm;
+    if (!is_ranked && !kind_.empty() && kind_ != kind) {
+      throw Error("put brackets in this expression: assemblers rank its operators differently");
+    }
+    kind_ = kind;
   }
 
   const Operator* accept_operator(int least_rank) {
@@ -162,7 +182,13 @@ class Reader {
     if (op.text == "+") return sum(a, b);
     if (op.text == "-") return sum(a, scaled(b, -1));
     if (op.text == "*" && !a.registers.empty()) return scaled(a, only_constant(b));
-    if (op.text == "*") return scaled(b, a.constant);
+    if (op.text == "*") return scaled(b, only_constant(a));
+    // armasm computes in 32 bits without a sign, and NASM divides without one.
+    const bool is_sign_blind = is_one_of(op.text, {"<<", ":shl:", "shl", "&", "|", "^"});
+    const auto is_small = [](const Expression& e) { return e.constant >> 32 == 0; };
+    if (context_.dialect != Dialect::gnu && !is_sign_blind && !(is_small(a) && is_small(b))) {
+      throw Error("assemblers differ on " + quote(op.text) + " of negative or wide numbers");
+    }
     const Number value = op.compute(only_constant(a), only_constant(b));
     // To GNU as, a comparison that holds is all ones.
     return {context_.dialect == Dialect::gnu && op.gnu_rank == comparison_rank ? -value : value};
@@ -201,7 +227,9 @@ class Reader {
 
   Expression primary() {
     if (in_.accept("(")) {
+      const std::string_view outer = std::exchange(kind_, {});
       Expression value = expression();
+      kind_ = outer;
       in_.expect(")");
       return value;
     }
@@ -242,7 +270,7 @@ class Reader {
   }
 
   Expression symbol(std::string_view name) const {
-    if (name == "." || name == "$") return {context_.address, {}, false, true};
+    if (name == "." || name == "$") return {context_.own_address(), {}, false, true};
     // Apple's spelling of the two halves of an address.
     if (name.ends_with("@PAGEOFF")) {
       return {symbol(name.substr(0, name.rfind('@'))).constant & 0xFFF};
@@ -259,6 +287,7 @@ class Reader {
   const LineContext& context_;
   const Isa* intel_;
   int depth_ = 0;
+  std::string_view kind_;  // of the operators so far within these brackets
 };
 
 }  // namespace

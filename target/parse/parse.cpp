@@ -27,7 +27,7 @@ std::vector<Reading> known_readings(const Isa& isa, std::string_view word) {
   std::vector<Reading> readings = syntax.readings(isa, lower_case(word));
   std::erase_if(readings, [&](const Reading& reading) {
     return isa.definition->rows_named(reading.name).empty() &&
-           std::ranges::count(syntax.pseudo_instructions, reading.name) == 0;
+           !std::ranges::contains(syntax.pseudo_instructions, reading.name);
   });
   return readings;
 }
@@ -70,8 +70,13 @@ Operands read_operands(const Source& source, const Reading& reading) {
 
 }  // namespace
 
+std::int64_t LineContext::own_address() const {
+  if (!address) throw Error("this depends on its own address, which only an assembler can tell");
+  return *address;
+}
+
 LineContext with_any_symbol(Dialect dialect) {
-  return {dialect, [](std::string_view) { return Symbol{}; }};
+  return {dialect, [](std::string_view) { return Symbol{}; }, {}, 0, 1};
 }
 
 Program parse_instruction(const Isa& isa, std::string_view text, const LineContext& context) {
@@ -102,7 +107,7 @@ std::optional<Instruction> try_parse_instruction(const Isa& isa, std::string_vie
     if (line.compare(start, 2, "0x") != 0) line.insert(start, "0x");
   }
   try {
-    LineContext context;
+    LineContext context{.address = 0, .bytes = 1};
     context.thumb = isa.family != Family::a32;
     return parse_instruction(isa, line, context).front();
   } catch (const Error&) {
@@ -126,7 +131,7 @@ bool reads_as_code(const Isa& isa, std::string_view text, Dialect dialect) {
     const bool has_register = std::ranges::any_of(operands, [](const Operand& operand) {
       return operand.reg.exists() || operand.kind == Kind::list;
     });
-    if (operands.size() > 1 && (is_known || has_register)) return true;
+    if (is_known ? operands.size() > 1 : has_register) return true;
     return is_known && !parse_instruction(isa, text, context).empty();
   } catch (const Error&) {
     return false;

@@ -25,7 +25,6 @@ std::vector<Reading> readings(const Isa& /*isa*/, const std::string& word) {
 Int128 low_part(Int128 value) { return sign_extend(value, 12); }
 Int128 high_part(Int128 value) { return (value - low_part(value)) >> 12 & 0xFFFFF; }
 
-// %pcrel_hi gives the whole address to its auipc, which leaves nothing for %pcrel_lo.
 Operand read_value(const Source& source, Scanner& in) {
   if (!in.accept("%")) return immediate_operand(source.number(in));
   const Scanner start = in;
@@ -34,10 +33,8 @@ Operand read_value(const Source& source, Scanner& in) {
   const Int128 value = source.number(in);
   in.expect(")");
   if (part == "hi") return immediate_operand(high_part(value));
-  if (part == "lo") return immediate_operand(low_part(value));
-  if (part == "pcrel_hi") return valued(Kind::memory, value);
-  if (part != "pcrel_lo") start.fail("hi, lo, pcrel_hi or pcrel_lo");
-  return immediate_operand(0);
+  if (part != "lo") start.fail("hi or lo");
+  return immediate_operand(low_part(value));
 }
 
 Operand read_operand(const Source& source, Scanner& in) {
@@ -56,7 +53,7 @@ Operand read_operand(const Source& source, Scanner& in) {
 // Teaching simulators let the commas be left out.
 Operands read_operands(const Source& source, Scanner& in) {
   Operands operands;
-  const bool has_commas = in.rest().find(',') != std::string_view::npos;
+  const bool has_commas = in.rest().contains(',');
   do {
     operands.push_back(read_operand(source, in));
   } while (has_commas ? in.accept(",") : operands[0].kind == Kind::reg && !in.at_end());
@@ -145,7 +142,7 @@ Program select(const Source& source, const Reading& reading, Operands operands) 
     if (name == "li") return load_constant(source, operands[0], value);
     if (name != "auipc") return name.starts_with('l') ? reach(source, name, operands) : program;
     const Int128 address =
-        source.context.address + sign_extend(static_cast<Uint128>(value) << 12, 32);
+        source.context.own_address() + sign_extend(static_cast<Uint128>(value) << 12, 32);
     return source.match(name, {operands[0], valued(Kind::memory, address)});
   }
   return source.match(with_immediate(name), operands);

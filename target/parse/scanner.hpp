@@ -13,7 +13,7 @@ constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
 constexpr bool is_hex_digit(char c) { return is_digit(c) || (is_letter(c) && (c | 0x20) <= 'f'); }
 constexpr bool is_word_part(char c) {
-  return is_letter(c) || is_digit(c) || std::string_view("_.$?@").find(c) != std::string_view::npos;
+  return is_letter(c) || is_digit(c) || std::string_view("_.$?@").contains(c);
 }
 
 std::string lower_case(std::string_view text);

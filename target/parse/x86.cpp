@@ -63,11 +63,17 @@ void set_scale(Operand& at, std::int64_t scale) {
   at.amount = static_cast<std::uint8_t>(std::countr_zero(static_cast<unsigned>(scale)));
 }
 
+int own_size(const Source& source) {
+  if (source.context.bytes == 0)
+    throw Error("this counts from its end, so its bytes must be listed");
+  return source.context.bytes;
+}
+
 // Disassemblers print a displacement of -4 as 0xfffffffc too. Beside rip, a label is the whole
 // address, and a number counts from the next instruction.
 Int128 displacement(const Source& source, const Expression& sum) {
   const Int128 value = sum.constant >> 32 == 0 ? sign_extend(sum.constant, 32) : sum.constant;
-  return sum.has_rip && !sum.has_label ? value + source.context.address + source.context.bytes
+  return sum.has_rip && !sum.has_label ? value + source.context.own_address() + own_size(source)
                                        : value;
 }
 
@@ -153,7 +159,7 @@ Operand read_intel_operand(const Source& source, Scanner& in) {
 }
 
 bool is_att(const Source& source, std::string_view text) {
-  if (text.find('[') != std::string_view::npos) return false;
+  if (text.contains('[')) return false;
   for (std::size_t at = text.find('%'); at != std::string_view::npos; at = text.find('%', at + 1)) {
     Scanner in(text.substr(at));
     if (source.accept_register(in) || in.accept("%rip")) return true;
@@ -208,9 +214,9 @@ Program select(const Source& source, const Reading& reading, Operands operands) 
   if (lacks_size(source, found, {found.operands.begin(), found.operands.end()})) {
     throw Error("the size of the memory operand is not given");
   }
-  const bool contradicts_suffix =
-      reading.bits != 0 && !found.operands.empty() && found.row->slots[0].bits != reading.bits;
-  return contradicts_suffix ? Program{} : program;
+  const int bits = found.operands.empty() ? 64 : found.row->slots[0].bits;  // retq, but not retw
+  return reading.bits == 0 || reading.bits == bits || mnemonic(found) == "nop" ? program
+                                                                               : Program{};
 }
 
 }  // namespace

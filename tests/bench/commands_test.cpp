@@ -27,9 +27,7 @@ Task task(const char* spec, const char* expression = "") {
   return {make_problem(parse_spec(spec)), expression};
 }
 
-bool has(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
+bool has(const std::string& text, std::string_view part) { return text.contains(part); }
 
 std::vector<Task> workload_of(std::string_view text) {
   const TemporaryFolder folder;

@@ -92,7 +92,7 @@ TEST_CASE("the careful C takes the narrowest safe type, and states the range") {
   CHECK(c_for(problem_of("x * 10 / 441", "u32", "0..4095")) ==
         "  if (x > 4095) __builtin_unreachable();\n(x * 10) / 441");
   CHECK(c_for(problem_of("x / 10", "i64", "0..99")).ends_with("(int64_t)((uint32_t)x / 10)"));
-  CHECK(c_for(problem_of("x * 10 / 441", "u64")).find("_BitInt") == std::string::npos);
+  CHECK(!c_for(problem_of("x * 10 / 441", "u64")).contains("_BitInt"));
 }
 
 TEST_CASE("a trace holds every instruction that a library call runs") {

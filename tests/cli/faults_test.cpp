@@ -13,9 +13,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-bool holds(const std::string& text, std::string_view part) {
-  return text.find(part) != std::string::npos;
-}
+bool holds(const std::string& text, std::string_view part) { return text.contains(part); }
 
 void check_refusal(const RunResult& result, std::string_view cause) {
   INFO(result.err);

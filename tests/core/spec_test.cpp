@@ -18,7 +18,7 @@ bool fails_with(std::string_view part, Action action) {
     action();
   } catch (const Error& error) {
     UNSCOPED_INFO(error.what());
-    return std::string_view(error.what()).find(part) != std::string_view::npos;
+    return std::string_view(error.what()).contains(part);
   }
   return false;
 }
@@ -112,9 +112,8 @@ TEST_CASE("ranges are checked") {
   CHECK(parse_range("-5..0x10") == Range{-5, 16});
   CHECK(fails_with("empty", [] { parse_range("5..4"); }));
   CHECK(fails_with("A..B", [] { parse_range("1...5"); }));
-  CHECK(fails_with("--type u16", [] {
-    make_problem(parse_spec("x"), {8, false}, {}, Range{0, 256});
-  }));
+  CHECK(fails_with("--type u16",
+                   [] { make_problem(parse_spec("x"), {8, false}, {}, Range{0, 256}); }));
 }
 
 TEST_CASE("bounds hold on every input") {

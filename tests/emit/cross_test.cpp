@@ -71,13 +71,12 @@ struct Outcome {
   std::string fault;
 };
 
-// The reader refuses a call, so a proof also shows that there is none.
-Outcome examine(const Cpu& cpu, const std::string& assembly, const Wrapper& wrapper) {
+Outcome examine(const Cpu& cpu, const AssemblyFile& assembly, const Wrapper& wrapper) {
   const Problem& problem = wrapper.problem;
   try {
-    const AssemblyCode code =
-        read_assembly("compiled", assembly, {&cpu, problem.type, problem.result, 1, wrapper.name});
-    const int cycles = price(cpu, code.program).cycles;
+    const AssemblyCode code = assembly.read({&cpu, problem.type, problem.result, 1, wrapper.name});
+    if (!code.program) return {0, "it has a call, a loop or an unknown instruction"};
+    const int cycles = price(cpu, *code.program).cycles;
     if (prove(problem, code.circuit, {.long_runs = false}).verdict != Verdict::proved)
       return {cycles, "not proved"};
     const int ours = wrapper.helper->solutions[0].cost.cycles;
@@ -91,8 +90,9 @@ Outcome examine(const Cpu& cpu, const std::string& assembly, const Wrapper& wrap
 
 std::vector<Outcome> examine_all(const Cpu& cpu, const Unit& unit, bool is_gcc,
                                  const std::string& flags) {
-  const std::string assembly = run_checked(
-      compiler_for(cpu, is_gcc, flags + " -fomit-frame-pointer -S - -o -"), {.input = unit.source});
+  const AssemblyFile assembly(
+      "compiled", run_checked(compiler_for(cpu, is_gcc, flags + " -fomit-frame-pointer -S - -o -"),
+                              {.input = unit.source}));
   std::vector<Outcome> outcomes(unit.wrappers.size());
   tbb::parallel_for(std::size_t{0}, outcomes.size(),
                     [&](std::size_t i) { outcomes[i] = examine(cpu, assembly, unit.wrappers[i]); });
@@ -269,7 +269,7 @@ TEST_CASE("a header picks the nearest of its CPUs") {
       gcc_command(find_cpu(compiled_for)) + split_command(flags + " -ffreestanding -E -dD -xc -"),
       {.input = header});
   INFO(compiled_for << " " << flags);
-  CHECK(definitions.find(fmt::format("#define BYCONST_TARGET {}\n", number)) != std::string::npos);
+  CHECK(definitions.contains(fmt::format("#define BYCONST_TARGET {}\n", number)));
 }
 
 }  // namespace byconst::test

@@ -120,8 +120,7 @@ TEST_CASE("C++ helpers are too, and pass their static_asserts") {
 
 TEST_CASE("portable helpers hold no assembly") {
   const SourceOptions options{.language = Language::c, .portable = true};
-  CHECK(source_file(sample_helpers(find_cpu("cortex-m0")), options).find("asm") ==
-        std::string::npos);
+  CHECK(!source_file(sample_helpers(find_cpu("cortex-m0")), options).contains("asm"));
   CHECK(Project(options).passes(split_command("gcc -O1 -xc")));
 }
 

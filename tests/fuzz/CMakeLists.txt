@@ -1,9 +1,10 @@
 # libFuzzer programs for the parsers, under AddressSanitizer and UndefinedBehaviorSanitizer.
 # A project of its own, since everything that it links is built with those. See `run`.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(byconst_fuzzers LANGUAGES CXX)
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 add_compile_options(-O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
                     -fno-sanitize-recover=all)
 add_link_options(-fsanitize=address,undefined)

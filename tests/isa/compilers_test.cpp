@@ -35,25 +35,25 @@ struct Tally {
   int calls = 0;
 };
 
-// Each function is proved, or refused because it calls the runtime library.
+// Each function is proved, if need be with the runtime library taken on trust.
 Tally prove_all(const Cpu& cpu, const std::vector<Task>& tasks, const std::string& file,
                 const std::string& origin) {
   Tally tally;
+  const AssemblyFile whole("output", file);
   for (const Task& task : tasks) {
     const std::string where = fmt::format("{} {}: {} {} {}", cpu.name, origin, name_of(task, tasks),
                                           task.problem.type.name(), task.problem.spec.text);
     try {
-      const AssemblyCode code =
-          read_assembly("output", file, request_for(cpu, task.problem, name_of(task, tasks)));
+      const AssemblyCode code = whole.read(request_for(cpu, task.problem, name_of(task, tasks)));
       const Verdict verdict = prove(task.problem, code.circuit).verdict;
-      if (verdict == Verdict::proved) ++tally.proved;
+      if (verdict == Verdict::proved) ++(code.routines.empty() ? tally.proved : tally.calls);
       if (verdict != Verdict::proved) {
         FAIL_CHECK(where << (verdict == Verdict::wrong ? " is wrong" : " is not proved"));
       }
-      if (!code.returns || !code.clobbered.empty()) FAIL_CHECK(where << " breaks the convention");
+      if (!code.clobbered.empty()) FAIL_CHECK(where << " breaks the convention");
     } catch (const Error& error) {
-      ++tally.calls;
-      if (std::string_view(error.what()).find("a call cannot") == std::string_view::npos) {
+      // A listing shows neither constants nor, without its relocations, whom it calls.
+      if (!origin.starts_with('-') || origin == "-S" || origin == "-masm=intel") {
         FAIL_CHECK(where << ": " << error.what());
       }
     }

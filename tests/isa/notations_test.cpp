@@ -1,15 +1,16 @@
 // The files in notations/ hold many small pastes, each under a line
 //   ==== title | target or - | type | spec | options
 // One is expected to be proved unless its options say `wrong` or end in `error=TEXT`.
+#include <tbb/parallel_for.h>
+
 #include <filesystem>
 #include <sstream>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/prove.hpp"
-#include "verify/read/assembly.hpp"
 #include "verify/read/assembly/lines.hpp"
+#include "verify/source.hpp"
 
 namespace byconst::test {
 namespace {
@@ -30,6 +31,7 @@ struct Paste {
 std::vector<Paste> all_pastes() {
   std::vector<Paste> pastes;
   for (const auto& entry : std::filesystem::directory_iterator("tests/isa/notations")) {
+    if (entry.path().extension() != ".txt") continue;
     std::istringstream lines(read_text(entry.path()));
     for (std::string line; std::getline(lines, line);) {
       if (line.starts_with("==== ")) {
@@ -71,43 +73,50 @@ std::string fault(const Paste& paste, const std::string& text) {
   const Type type = parse_type(paste.fields[2]);
   const std::string result = paste.option("result");
   const std::string range = paste.option("range");
-  const Problem problem =
-      make_problem(parse_spec(paste.fields[3]), type, result.empty() ? type : parse_type(result),
-                   range.empty() ? type.range() : parse_range(range));
-  const AssemblyRequest request{paste.fields[1] == "-" ? nullptr : &find_cpu(paste.fields[1]),
-                                type,
-                                problem.result,
-                                static_cast<int>(problem.spec.results.size()),
-                                paste.option("function"),
-                                paste.option("in"),
-                                paste.option("out")};
+  const CodeFile file{.name = "tests/isa/notations/paste" + paste.option("ending"),
+                      .bytes = text,
+                      .cpu = paste.fields[1] == "-" ? nullptr : &find_cpu(paste.fields[1]),
+                      .type = type,
+                      .result = result.empty() ? std::nullopt : std::optional(parse_type(result)),
+                      .function = paste.option("function"),
+                      .in = paste.option("in"),
+                      .out = paste.option("out"),
+                      .syntax = paste.option("syntax"),
+                      .semicolon = paste.option("semicolon")};
   const std::string error = paste.option("error");
   try {
-    const AssemblyCode code = read_assembly("paste", text, request);
+    const Judgement found =
+        judge(file, parse_spec(paste.fields[3]), range.empty() ? type.range() : parse_range(range));
+    const Code& code = found.code;
     if (!error.empty()) return "it is not refused";
     if (!paste.option("target").empty() && code.cpu->name != paste.option("target")) {
       return code.cpu->name;
     }
     const std::string clobbered = code.clobbered.empty() ? "" : code.clobbered[0];
     if (clobbered != paste.option("clobbers")) return "it clobbers " + clobbered;
-    const Verdict expected = paste.fields.back() == "wrong" ? Verdict::wrong : Verdict::proved;
-    return prove(problem, code.circuit).verdict == expected ? "" : "another verdict";
+    const Verdict expected =
+        paste.fields.back().ends_with("wrong") ? Verdict::wrong : Verdict::proved;
+    return found.proof.verdict == expected ? "" : "another verdict";
   } catch (const Error& refusal) {
     const std::string message = refusal.what();
-    return !error.empty() && message.find(error) != std::string::npos ? "" : message;
+    return !error.empty() && message.contains(error) ? "" : message;
   }
 }
 
 TEST_CASE("each notation gets its verdict, however the file was saved") {
   const std::vector<Paste> pastes = all_pastes();
   REQUIRE(pastes.size() > 80);
-  for (const Paste& paste : pastes) {
-    for (const auto& [how, text] : as_people_save_it(paste.text)) {
-      const std::string found = fault(paste, text);
-      if (found.empty()) continue;
-      FAIL_CHECK(paste.fields[0] << ", " << how << ": " << found);
-      if (text == paste.text) break;
+  std::vector<std::string> faults(pastes.size());
+  tbb::parallel_for(std::size_t{0}, pastes.size(), [&](std::size_t i) {
+    for (const auto& [how, text] : as_people_save_it(pastes[i].text)) {
+      if (how == "upper case" && pastes[i].option("case") == "matters") continue;
+      const std::string found = fault(pastes[i], text);
+      if (!found.empty() && faults[i].empty())
+        faults[i] = pastes[i].fields[0] + ", " + how + ": " + found;
     }
+  });
+  for (const std::string& found : faults) {
+    if (!found.empty()) FAIL_CHECK(found);
   }
 }
 

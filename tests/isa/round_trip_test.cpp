@@ -20,7 +20,7 @@ std::optional<Program> mutated(const Isa& isa, Program program, std::mt19937_64&
   if (program.empty()) return std::nullopt;
   Instruction& instruction = program[random() % program.size()];
   const Effects all = effects(instruction);
-  const bool uses_stack = std::ranges::count(all.uses, isa.stack_pointer, &Use::reg) != 0;
+  const bool uses_stack = std::ranges::contains(all.uses, isa.stack_pointer, &Use::reg);
   const bool may_trap = all.timing == Timing::divide || all.timing == Timing::divide64;
   if (instruction.operands.empty() || uses_stack || may_trap || all.timing == Timing::store) {
     return std::nullopt;

@@ -49,9 +49,9 @@ std::vector<Disassembled> assemble_and_list(const Cpu& cpu, const std::string& s
   std::vector<Disassembled> all;
   bool is_first = false;
   for (std::string line; std::getline(listing, line);) {
-    if (line.find("<row_") != std::string::npos && line.ends_with(">:")) is_first = true;
+    if (line.contains("<row_") && line.ends_with(">:")) is_first = true;
     const std::size_t start = line.find(":\t");
-    if (!is_first || start == std::string::npos || line.find("\tit\t") != std::string::npos) {
+    if (!is_first || start == std::string::npos || line.contains("\tit\t")) {
       continue;
     }
     const std::size_t end = line.find('\t', start + 2);
@@ -101,8 +101,9 @@ TEST_CASE("every row assembles to its size, and reads back from its text and fro
       }
       if (!try_parse_instruction(isa, listed[i].text)) fail("cannot read " + listed[i].text);
       for (const bool intel : {false, true}) {
-        const auto again = try_parse_instruction(isa, isa.print(all[i], {.intel = intel}));
-        if (!again || (!is_branch && !same(all[i], *again, isa))) fail("does not read back");
+        const Program again = parse_instruction(isa, isa.print(all[i], {.intel = intel}),
+                                                {.thumb = isa.family != Family::a32});
+        if (!is_branch && !same(all[i], again[0], isa)) fail("does not read back");
       }
     }
   }
@@ -141,7 +142,7 @@ TEST_CASE("an immediate matches exactly when the assembler can encode it") {
                                  CommandLine{folder.write("i.s", source), "-o", folder.file("i.o")})
                                  .err;
   for (const auto& [message, matches] : expected) {
-    if (matches != (errors.find(message) == std::string::npos)) {
+    if (matches != (!errors.contains(message))) {
       FAIL_CHECK(target << ' ' << form << message);
     }
   }
@@ -162,8 +163,8 @@ class Trial {
     snippet.instructions = assembler_text(isa, instruction);
     const Value acts = machine_.guard(instruction);
     Machine acting = machine_;
-    acting.assume(acts);
-    machine_.assume(~acts);
+    acting.path().assume(acts);
+    machine_.path().assume(~acts);
     acting.execute(instruction);
     const auto number = instruction.operands.empty() ? 0 : instruction.operands.back().value;
     if (flow(instruction) == Flow::jump) {

@@ -77,7 +77,7 @@ class NaiveLengths {
     value &= lengths.size() - 1;
     const int steps = static_cast<int>(values_.size());
     lengths[value] = std::min(lengths[value], steps);
-    if (steps == depth_ || std::ranges::count(values_, value) != 0) return;
+    if (steps == depth_ || std::ranges::contains(values_, value)) return;
     values_.push_back(value);
     for (int shift = 0; shift < forms_.bits; ++shift) {
       for (int b = 0; b <= steps; ++b) combine(values_[b] << shift, shift, steps + 1);

@@ -133,7 +133,7 @@ TEST_CASE("division on RV32I is as short as the shortest published") {
 
 TEST_CASE("each test in the leap-year rule does without its remainder") {
   const Solution rule = answer({"cortex-m0", "(x % 4 == 0) - (x % 100 == 0) + (x % 400 == 0)"});
-  CHECK(rule.method.find("estimate") == std::string::npos);
+  CHECK(!rule.method.contains("estimate"));
   CHECK(rule.cost.cycles <= 30);
 }
 
@@ -161,10 +161,10 @@ TEST_CASE("the settings steer the search") {
   const auto on_m3 = [](const Settings& settings) {
     return answer({"cortex-m3", "x / 1000", {}, {}, settings});
   };
-  CHECK(listing(on_m3({})).find("umull") != std::string::npos);
-  CHECK(listing(on_m3({.goal = Goal::size})).find("udiv") != std::string::npos);
-  CHECK(listing(on_m3({.constant_time = true})).find("umull") == std::string::npos);
-  CHECK(listing(on_m3({.no_mul = true})).find("mul") == std::string::npos);
+  CHECK(listing(on_m3({})).contains("umull"));
+  CHECK(listing(on_m3({.goal = Goal::size})).contains("udiv"));
+  CHECK(!listing(on_m3({.constant_time = true})).contains("umull"));
+  CHECK(!listing(on_m3({.no_mul = true})).contains("mul"));
   CHECK(on_m3({.hoist = true}).cost.cycles == on_m3({}).cost.cycles - 2);
 }
 
@@ -190,7 +190,7 @@ TEST_CASE("on ARM1176, 11 is the first factor that needs a scratch register") {
     const Solution solution = answer(
         {"arm1176", fmt::format("x * {}", factor), {}, {}, {.goal = Goal::length, .no_mul = true}});
     CHECK(solution.optimality.optimal);
-    return listing(solution).find("r1") != std::string::npos;
+    return listing(solution).contains("r1");
   };
   for (int factor = 2; factor <= 11; ++factor) CHECK(needs_scratch(factor) == (factor == 11));
 }

@@ -46,7 +46,7 @@ std::pair<int, int> check(const std::string& text) {
 }
 
 std::string replaced(const std::string& text, const std::string& from, const std::string& to) {
-  REQUIRE(text.find(from) != std::string::npos);
+  REQUIRE(text.contains(from));
   return boost::replace_first_copy(text, from, to);
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("a bad row is named before anything is written") {
   CHECK(error(request("x / c", "-2..2", "rv32im", {}, "i32")).starts_with("for c = 0: "));
   CHECK(error(request("x * 3 / c", "5,2", "rv32im", {})).starts_with("for c = 2: "));
   CHECK_THROWS_AS(check_request(request("x / c", "1..2", "adders")), Error);
-  CHECK(error(request("x * 3", "1..2", "rv32im")).find("letter c") != std::string::npos);
+  CHECK(error(request("x * 3", "1..2", "rv32im")).contains("letter c"));
 }
 
 TEST_CASE("saved tables of every CPU are proved again") {
@@ -146,7 +146,7 @@ TEST_CASE("saved tables of every CPU are proved again") {
 
 TEST_CASE("a saved sequence may end in a label") {
   const std::string saved = table(request("x % c", "3221225472", "sifive-u74"));
-  CHECK(saved.find("; 1:\"") != std::string::npos);
+  CHECK(saved.contains("; 1:\""));
   CHECK(check(saved) == std::pair{1, 0});
 }
 
@@ -161,7 +161,7 @@ TEST_CASE("saved tables are read as people keep them, and changes are caught") {
   CHECK(check(replaced(json, "<< 3", "<< 4")) == std::pair{6, 1});
   CHECK(error_of([&] {
           check(replaced(json, "\"format\": 1", "\"format\": 2"));
-        }).find("format '2'") != std::string::npos);
+        }).contains("format '2'"));
   for (const std::string& broken : {std::string(), std::string("a,b\n1,2\n"), std::string("{}"),
                                     csv.substr(0, csv.size() - 30), json.substr(0, 300)}) {
     CHECK_THROWS_AS(check(broken), Error);

@@ -45,7 +45,7 @@ TEST_CASE("an unknown CPU gets the nearest name") {
                                                                   {"rv32imc", "rv32im"}};
   for (const auto& [typed, nearest] : cases) {
     const std::string& name = typed;
-    CHECK(error_of([&] { find_cpu(name); }).find("'" + nearest + "'") != std::string::npos);
+    CHECK(error_of([&] { find_cpu(name); }).contains("'" + nearest + "'"));
   }
 }
 

@@ -50,7 +50,7 @@ Circuit mutated(const Circuit& circuit, std::mt19937_64& random) {
     TermNode node = old[term];
     if (term == victim) {
       node.value += random() % 2 == 0 ? 1 : -1;
-      if (std::ranges::count(swaps, node.op) != 0) node.op = swaps[random() % swaps.size()];
+      if (std::ranges::contains(swaps, node.op)) node.op = swaps[random() % swaps.size()];
     }
     const Term a = renamed[node.args[0]];
     const Term b = renamed[node.args[1]];

@@ -8,16 +8,11 @@
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/diagnose.hpp"
-#include "verify/guess.hpp"
 
 namespace byconst::test {
 namespace {
 
-struct Outcome {
-  Proof proof;
-  std::optional<Diagnosis> diagnosis;
-
+struct Outcome : Judgement {
   // "proved", or the least failing input.
   std::string summary() const {
     if (diagnosis) return decimal(diagnosis->extent.failure->x);
@@ -27,16 +22,9 @@ struct Outcome {
 
 Outcome verify(const CodeFile& file, const std::string& spec_text, const std::string& range = "",
                const Tolerance& tolerance = {}) {
-  const Spec spec = parse_spec(spec_text);
-  const Code code = read_code(file, &spec);
-  const Problem problem = make_problem(spec, code.type, code.result,
-                                       range.empty() ? code.type.range() : parse_range(range));
-  const ProofOptions options{.tolerance = tolerance};
-  Outcome outcome{prove(problem, code.circuit, options)};
-  if (outcome.proof.verdict == Verdict::wrong) {
-    outcome.diagnosis = diagnose(problem, code.circuit, options, outcome.proof);
-  }
-  return outcome;
+  return {judge(file, parse_spec(spec_text),
+                range.empty() ? std::nullopt : std::optional(parse_range(range)),
+                {.tolerance = tolerance})};
 }
 
 // As if pasted on standard input.
@@ -55,16 +43,15 @@ CodeFile case_file(const std::string& name) {
 
 std::string refusal(const std::string& text) {
   try {
-    read_code(pasted(text), nullptr);
+    verify(pasted(text), "x");
   } catch (const Error& error) {
     return error.what();
   }
   return "accepted";
 }
 
-std::string guessed(const CodeFile& file) {
-  const Code code = read_code(file, nullptr);
-  const auto problem = guess_problem(code.circuit, code.type, code.result, code.type.range(), {});
+std::string guessed(const CodeFile& file, const std::optional<Range>& range = std::nullopt) {
+  const auto [code, problem, proof, diagnosis] = judge(file, std::nullopt, range);
   if (!problem) return "none";
   const bool is_whole = problem->range == code.type.range();
   return problem->spec.text + (is_whole ? "" : " on " + problem->range.text());
@@ -147,7 +134,7 @@ TEST_CASE("C is read as people write it") {
        "constexpr bool f(std::uint32_t x) noexcept { return times<0xC28F5C29>(x, 0) <= 171798691; "
        "} }"},
       {"x % 100 == 0", "", "proved",
-       "bool f(uint32_t x) { return __builtin_rotateright32(x * 0xC28F5C29, 2) <= 42949672; }"},
+       "bool f(uint32_t x) { x *= 0xC28F5C29; return (x >> 2 | x << 30) <= 42949672; }"},
       {"x * 45", "", "proved",
        "const uint8_t shifts[] = {2, 3};\n#define STEP(v, s) do { v += v << (s); __asm__(\"\" : "
        "\"+r\"(v)); } while (0)\n"
@@ -159,6 +146,34 @@ TEST_CASE("C is read as people write it") {
       {"x * 3", "", "1431655766",
        "unsigned f(unsigned x) { unsigned y; return __builtin_mul_overflow(x, 3u, &y) ? ~0u : y; "
        "}"},
+      {"x / 10", "0..999", "proved",
+       "int f(int x) { int q = 0; while (x >= 10) { x -= 10; q++; } return q; }"},
+      {"x / 3", "0..8", "6",
+       "static const char t[] = {0, 0, 0, 1, 1, 1};\nint f(int x) { return x == 7 ? 2 : t[x]; }"},
+      {"x % 3", "", "proved",
+       "unsigned f(unsigned char x) { return (__builtin_popcount(x & 0x55) + 2 * "
+       "__builtin_popcount(x & 0xAA)) % 3; }"},
+      {"x", "", "0",
+       "unsigned f(unsigned x) { return x >> __builtin_ctz(x) << __builtin_ctz(x); }"},
+      {"x * 7 / 10", "", "proved",
+       "uint8_t f(uint8_t x) { const double k = 0.7; int m = k * 4096 + 1; return x * m >> 12; }"},
+      {"x", "", "9", "int f(int x) { int *p = &x; if (x == 9) { int y = x; p = &y; } return *p; }"},
+      {"x", "", "3", "int f(int x) { if (x != 3) return x; }"},
+      {"x / 2", "0..99", "proved",
+       "void halt(void) { for (;;) {} }\nint broken(void) { return NO_SUCH_NAME; }\nno_such_type "
+       "v;\n"
+       "int f(int x) { if (x > 99) halt(); if (x < 0) broken(); return x >> 1; }"},
+      {"x / 2", "0..99", "proved",
+       "#include <stdexcept>\nstruct S { static int f(int x) { if (x > 99) throw 1; return x >> 1; "
+       "} };"},
+      {"x / 10, x % 10", "", "proved",
+       "#include <utility>\nstd::pair<unsigned, unsigned> f(unsigned x) { return {x / 10, x % 10}; "
+       "}"},
+      {"x / 10, x % 10", "", "proved",
+       "fn broken() -> u8 { missing() }\npub fn f(n: u16) -> (u16, u8) { let q = (n as u32 * 52429 "
+       ">> 19) as u16; (q, (n - q * 10) as u8) }"},
+      {"x * 3", "", "86", "pub fn f(n: u8) -> u8 { n * 3 }"},
+      {"x * 3", "", "proved", "pub fn f(n: u8) -> u8 { n.wrapping_mul(3) }"},
       {"x / 10", "0..1028", "proved",
        "\xEF\xBB\xBF/* Zehntel, gr\xC3\xB6\xC3\x9F"
        "er */\r\nunsigned f(unsigned v)\r\n{\r\n\treturn v * 205 >> 11;\r\n}"},
@@ -186,7 +201,7 @@ TEST_CASE("undefined behaviour is wrong, even where the machine would give the r
       verify(pasted("int f(int x) {\n  int y = x * 4;\n  return y >> 2 << 2;\n}"), "x * 4");
   CHECK(overflow.summary() == "536870912");
   CHECK(overflow.diagnosis->broken->failure == "signed overflow in *");
-  CHECK(overflow.diagnosis->broken->line == 2);
+  CHECK(overflow.diagnosis->broken->origin.line == 2);
   CHECK(overflow.diagnosis->extent.right == Range{-536870912, 536870911});
 
   const Outcome shift = verify(expression("x > 77 ? x / 2 + (x >> 32) : x / 2"), "x / 2");
@@ -201,7 +216,7 @@ TEST_CASE("a value that nothing has set is named") {
       verify(pasted("unsigned f(unsigned x) { unsigned q; if (x != 5000) q = x / 4; return q; }"),
              "x / 4");
   CHECK(c.summary() == "5000");
-  CHECK(c.diagnosis->unset == std::vector<std::string>{"q"});
+  CHECK(c.diagnosis->broken->failure == "'q' is read before it is set");
   const Outcome arm = verify(pasted("add r0, r0, r0, lsl #1\nadc r0, r0, #0", "arm1176"), "x * 3");
   CHECK(arm.summary() == "0");
   CHECK(arm.diagnosis->unset == std::vector<std::string>{"the carry flag"});
@@ -210,13 +225,24 @@ TEST_CASE("a value that nothing has set is named") {
 TEST_CASE("what is not plain arithmetic is refused at its line") {
   const std::vector<std::pair<const char*, const char*>> rows{
       {"int f(int x) {\nint q = 0;\nwhile (x >= 10) {\nx -= 10;\nq++;\n}\nreturn q; }",
-       ":3: a loop"},
+       ":3: a loop of more than 1000 turns"},
       {"int g(int);\nint f(int x) { return g(x); }", ":2: a call to 'g'"},
       {"int f(int x) { return x ? f(x - 1) : 0; }", ":1: recursion"},
-      {"const int t[] = {1, 2};\nint f(int x) {\nreturn t[x]; }", ":3: memory access"},
+      {"int f(int x) {\nreturn *(int*)(long)x; }", ":2: memory at a computed address"},
+      {"int f(int x) {\nif (x == 77) return g(x).y;\nreturn x; }", ":2: member reference"},
+      {"#include \"absent.h\"\nint f(int x) {\n#if FAST\nx++;\n#endif\nreturn x; }",
+       ":3: `absent.h` was not found, and may define the `FAST`"},
+      {"#include \"absent.h\"\n#ifndef K\n#define K 1\n#endif\nint f(int x) { return x * K; }",
+       ":2: `absent.h` was not found"},
+      {"#include \"absent.h\"\nnamespace n { static int g(long x) { return x; }\nint g(int x, T = "
+       "0); }\n"
+       "int f(int x) { return n::g(x); }",
+       "not found: absent.h"},
+      {"int f(int x) {\nreturn x + (2147483647 + 1) * 0; }", ":2: undefined behaviour"},
       {"int k = 3;\nint f(int x) { return x * k; }", ":2: the global variable 'k'"},
       {"int f(int x) {\nreturn x * 0.1; }", ":2: floating point"},
-      {"int f(int x) { __asm__(\"lsrs %0, #1\" : \"+r\"(x)); return x; }", ":1: inline assembly"},
+      {"int f(int x) {\n__asm__(\"mrs %0, psp\" : \"+r\"(x)); return x; }",
+       ":2: unknown instruction"},
       {"int f(int x) {\nreturn x +; }", ":2: expected expression"},
       {"int f(int x, int d) { return x / d; }", ":1: 'f' must take one integer"},
       {"int f(int x) { return x; }\nint g(int x) { return -x; }", "--function: f, g"},
@@ -224,7 +250,7 @@ TEST_CASE("what is not plain arithmetic is refused at its line") {
   for (const auto& [text, message] : rows) {
     const std::string said = refusal(text);
     INFO(said);
-    CHECK(said.find(message) != std::string::npos);
+    CHECK(said.contains(message));
   }
 }
 
@@ -254,7 +280,7 @@ TEST_CASE("the least failure is the positive one on a tie, and lies within the r
 
 TEST_CASE("without a spec, the plainest one is guessed and proved") {
   CHECK(guessed(case_file("arm-div10-short.s")) == "x / 10 on 0..81919");
-  CHECK(guessed(case_file("date-month.c")) == "(x * 5 + 461) / 153 on 0..733");
+  CHECK(guessed(case_file("date-month.c")) == "(x * 41 + 3789) / 1255 on 0..4345");
   CHECK(guessed(case_file("div1000-u64.c")) == "x / 1000 on 0..15534100272597517998");
   CHECK(guessed(case_file("mod7-wrapmul.c")) == "x % 7");
   CHECK(guessed(case_file("scale8-led.c")) == "x * 101 / 256");
@@ -267,6 +293,51 @@ TEST_CASE("without a spec, the plainest one is guessed and proved") {
   CHECK(guessed(pasted("int f(int x, int* r) { *r = x % 60; return x / 60; }")) ==
         "x / 60, x % 60");
   CHECK(guessed(expression("x * x ^ x >> 3")) == "none");
+}
+
+TEST_CASE("a long chain of cases is proved, and one wrong case in it is found") {
+  std::string cases;
+  for (int i = 0; i < 100; ++i) cases += fmt::format("if (x == {}) return {};\n", 7 * i, i);
+  const auto summary = [&](const char* more) {
+    return verify(
+               pasted(fmt::format("unsigned f(unsigned x) {{ {}{} return x / 7; }}", cases, more)),
+               "x / 7")
+        .summary();
+  };
+  CHECK(summary("") == "proved");
+  CHECK(summary("if (x == 333) return 48;") == "333");
+  CHECK(summary("if (x == 77777777) return 1;") == "77777777");
+}
+
+TEST_CASE("in a file of many functions, a message still names the line") {
+  std::string text;
+  for (int i = 0; i < 3000; ++i) text += fmt::format(".globl f{0}\nf{0}: wfi\n", i);
+  CodeFile file = pasted(text);
+  file.function = "f1000";
+  CHECK_THROWS_WITH(verify(file, "x"), Catch::StartsWith("<stdin>:2002: unknown instruction"));
+}
+
+TEST_CASE("a guess explains the whole of a range that is given") {
+  CHECK(guessed(expression("x * 845007 >> 20"), Range{0, 4095}) == "x * 220 / 273 on 0..4095");
+  CHECK(guessed(expression("x * 205 >> 11"), Range{0, 5000}) == "x * 205 / 2048 on 0..5000");
+  CHECK(guessed(expression("x / 10 + (x == 900)"), Range{0, 999}) == "none");
+  CHECK(guessed(expression("x * 845007 >> 20")).starts_with("x * 220 / 273 on 0..50"));
+}
+
+TEST_CASE("time that depends on x is a fault if constant time is asked for") {
+  const auto line = [](const char* cpu, const std::string& text, const char* spec) {
+    CodeFile file = pasted(text, cpu);
+    file.constant_time = true;
+    const Outcome outcome = verify(file, spec);
+    return outcome.diagnosis ? outcome.diagnosis->broken.value().origin.line : 0;
+  };
+  const std::string product = "unsigned f(unsigned x) {\nreturn x * 0xCCCCCCCDull >> 35; }";
+  CHECK(line("cortex-m4", product, "x / 10") == 0);
+  CHECK(line("cortex-m3", product, "x / 10") == 2);
+  CHECK(line("cortex-m0", "unsigned f(unsigned x) {\nreturn x / 10; }", "x / 10") == 2);
+  CHECK(line("rv32i", "nop\nbgez a0, 1f\n1: ret", "x") == 2);
+  CHECK(line("rv32i", "li a1, 3\n1: add a0, a0, a0\naddi a1, a1, -1\nbnez a1, 1b\nret", "x * 8") ==
+        0);
 }
 
 }  // namespace byconst::test

@@ -3,289 +3,182 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <filesystem>
 
-#include "core/error.hpp"
+#include "core/files.hpp"
 #include "core/spec.hpp"
-#include "verify/read/clang.hpp"
-#include "verify/read/ir_run.hpp"
+#include "verify/read/assembly.hpp"
+#include "verify/read/c/call.hpp"
+#include "verify/read/c/front.hpp"
 
 namespace byconst {
 namespace {
 
-using ir::Module;
-using ir::Values;
+using namespace c;
 
-// An integer within a type of C.
-struct Member {
-  std::string name;  // empty if the type is that integer
-  std::int64_t offset = 0;
-  Type type;
-};
-
-struct CType {
-  bool is_pointer = false;
-  std::int64_t size = 0;        // in bytes, of the type or of what it points to
-  std::vector<Member> members;  // likewise; none for void
-};
-
-// Nothing unless it is void, an integer, a struct of those, or a pointer or reference to one.
-std::optional<CType> c_type(const Module& module, std::string_view node, bool may_point = true) {
-  if (node.empty() || node == "null") return CType{};
-  const std::string_view tag = module.field(node, "tag");
-  const std::string_view encoding = module.field(node, "encoding");
-  const auto bits = static_cast<int>(ir::number(module.field(node, "size")));
-  if (!encoding.empty()) {
-    if (bits > 64 || encoding.ends_with("float")) return std::nullopt;
-    return CType{false, bits / 8, {{"", 0, {bits, encoding.starts_with("DW_ATE_signed")}}}};
+// Why there is no such function: it may be among what did not compile.
+[[noreturn]] void throw_not_found(const std::vector<LineError>& gaps, const std::string& own,
+                                  const std::string& wanted) {
+  const auto in_file = std::ranges::find_if(
+      gaps, [](const LineError& gap) { return gap.origin.line > 0 && !gap.origin.file; });
+  if (in_file != gaps.end()) throw LineError(*in_file);
+  if (own.empty()) {
+    throw Error(wanted.empty()
+                    ? "no function is defined here; name a template or a macro with --function"
+                    : fmt::format("no function '{}' is defined here", wanted));
   }
-  if (tag == "DW_TAG_structure_type" || tag == "DW_TAG_class_type") {
-    CType whole{false, bits / 8};
-    for (const std::string_view element : module.elements(module.field(node, "elements"))) {
-      if (module.field(element, "tag") != "DW_TAG_member") continue;
-      const auto part = c_type(module, module.field(element, "baseType"), false);
-      if (!part || 8 * part->size != ir::number(module.field(element, "size"))) return std::nullopt;
-      for (const Member& inner : part->members) {
-        whole.members.push_back({std::string(module.field(element, "name")) +
-                                     (inner.name.empty() ? "" : ".") + inner.name,
-                                 ir::number(module.field(element, "offset")) / 8 + inner.offset,
-                                 inner.type});
-      }
-    }
-    return whole;
-  }
-  if (tag.empty() || tag == "DW_TAG_union_type" || tag == "DW_TAG_array_type") return std::nullopt;
-  const bool points = tag == "DW_TAG_pointer_type" || tag == "DW_TAG_reference_type";
-  if (points && !may_point) return std::nullopt;
-  std::optional<CType> base = c_type(module, module.field(node, "baseType"), may_point && !points);
-  if (base && points) base->is_pointer = true;
-  return base;
+  throw Error(fmt::format("no function '{}' is defined here, only {}", wanted, own));
 }
 
-struct Candidate {
-  std::string name;
-  std::string_view symbol;
-  const ir::Function* function = nullptr;
-  int line = 0;
-  std::vector<CType> types;  // what it returns, then its parameters
-  std::size_t input = 0;     // the index in `types` of the parameter that holds x; 0 if none can
-};
-
-std::size_t input_of(const std::vector<CType>& types) {
-  std::vector<std::size_t> by_value;
-  for (std::size_t i = 1; i < types.size(); ++i) {
-    if (!types[i].is_pointer) by_value.push_back(i);
+// `module` is left as that of the front's text.
+Candidate find_function(Front& front, std::optional<ir::Module>& module, const CRequest& request) {
+  std::vector<Candidate> all = functions_in(module.emplace(front.compiled.text), front.source);
+  std::vector<Candidate> found = named(all, front.function);
+  if (!found.empty()) return choose(*module, std::move(found), request.type);
+  const std::vector<LineError> gaps = front.compiled.gaps;
+  const std::string own = names_of(named(all, ""));
+  if (front.instantiate && !front.function.empty() &&
+      front.function.find_first_of("(){};\n\"") == std::string::npos) {
+    front.instantiate(front, request.type.value_or(Type{}));
+    found = named(functions_in(module.emplace(front.compiled.text), front.source), front.function);
   }
-  if (types.size() < 2 || by_value.size() > 1 || types[0].is_pointer) return 0;
-  const std::size_t input = by_value.empty() ? 1 : by_value[0];
-  const std::vector<Member>& members = types[input].members;
-  const bool has_output = !types[0].members.empty() || by_value.size() + 1 < types.size();
-  return has_output && members.size() == 1 && members[0].name.empty() ? input : 0;
+  if (found.empty()) throw_not_found(gaps, own, request.function);
+  return choose(*module, std::move(found), request.type);
 }
 
-std::vector<Candidate> own_functions(const Module& module) {
-  std::vector<Candidate> all;
-  for (const auto& [symbol, function] : module.functions) {
-    const auto field = [&, debug = function.debug](std::string_view key) {
-      return module.field(debug, key);
-    };
-    if (module.field(field("file"), "filename") != clang_main_file) continue;
-    Candidate candidate{std::string(field("name")), symbol, &function,
-                        static_cast<int>(ir::number(field("line")))};
-    const auto nodes = module.elements(module.field(field("type"), "types"));
-    for (const std::string_view node : nodes) {
-      if (const auto type = c_type(module, node)) candidate.types.push_back(*type);
-    }
-    if (candidate.types.size() == nodes.size()) candidate.input = input_of(candidate.types);
-    all.push_back(std::move(candidate));
-  }
-  std::ranges::stable_sort(all, {}, &Candidate::line);
-  return all;
-}
-
-bool calls(const Module& module, const ir::Function& caller, std::string_view symbol,
-           std::set<std::string_view>& seen) {
-  for (const ir::Block& block : caller.blocks) {
-    for (const std::string_view line : block.lines) {
-      for (ir::Tokens tokens(line); !tokens.peek().empty();) {
-        const auto callee = module.functions.find(tokens.take());
-        if (callee == module.functions.end() || !seen.insert(callee->first).second) continue;
-        if (callee->first == symbol || calls(module, callee->second, symbol, seen)) return true;
-      }
-    }
-  }
-  return false;
-}
-
-std::string names_of(const std::vector<Candidate>& candidates) {
-  std::string names;
-  for (const Candidate& candidate : candidates)
-    names += (names.empty() ? "" : ", ") + candidate.name;
-  return names;
-}
-
-// The function named or, without a name, the one of a fitting signature that no other such calls.
-Candidate choose(const Module& module, const std::string& file, const std::string& wanted) {
-  const std::vector<Candidate> all = own_functions(module);
-  if (all.empty()) throw Error(file + ": no function is defined here");
-  std::vector<Candidate> left = all;
-  std::erase_if(left, [&](const Candidate& one) {
-    return !wanted.empty() && one.name != wanted && one.symbol.substr(1) != wanted &&
-           !wanted.ends_with("::" + one.name);
-  });
-  if (left.empty())
-    throw Error(
-        fmt::format("{}: no function '{}' is defined here, only {}", file, wanted, names_of(all)));
-  const Candidate last = left.back();
-  std::erase_if(left, [](const Candidate& one) { return one.input == 0; });
-  if (left.empty()) {
-    throw Error(file, last.line,
-                fmt::format("'{}' must take one integer of up to 64 bits, and return integers or "
-                            "store them through pointers",
-                            last.name));
-  }
-  std::vector<Candidate> tops;
-  for (const Candidate& one : left) {
-    const auto is_caller = [&](const Candidate& other) {
-      std::set<std::string_view> seen;
-      return &other != &one && calls(module, *other.function, one.symbol, seen);
-    };
-    if (std::ranges::none_of(left, is_caller)) tops.push_back(one);
-  }
-  if (tops.size() > 1 && !wanted.empty()) {
-    for (Candidate& overload : tops) overload.name = overload.symbol.substr(1);
-  }
-  if (tops.size() > 1)
-    throw Error(fmt::format("{}: choose a function with --function: {}", file, names_of(tops)));
-  return tops.empty() ? left.back() : tops[0];
-}
-
-struct Output {
-  std::string name;
-  Value value;
-  Type type;
-};
-
-// Calls the function on x, and gathers what it returns and stores.
-class Caller {
- public:
-  Caller(const Module& module, const std::string& file, Circuit& circuit)
-      : module_(&module), graph_(&circuit.graph), interpreter_(module, file, circuit) {}
-
-  std::vector<Output> call(const Candidate& callee, Type type) {
-    const std::vector<ir::Parameter> declared = ir::parameters(*module_, *callee.function);
-    const std::size_t hidden = declared.at(0).is_returned_struct ? 1 : 0;
-    const Value returned = interpreter_.objects().add("return", callee.types[0].size + slack);
-    std::vector<Values> arguments(hidden, Values{returned});
-    for (std::size_t i = 1; i < callee.types.size(); ++i) {
-      arguments.push_back({argument(declared.at(arguments.size()), callee.types[i],
-                                    i == callee.input ? std::optional(type) : std::nullopt)});
-    }
-    std::int64_t offset = 0;
-    for (const Value part : interpreter_.run(*callee.function, arguments)) {
-      const std::int64_t size = std::bit_ceil((part.bits() + 7U) / 8);
-      offset = (offset + size - 1) / size * size;
-      interpreter_.objects().store(interpreter_.memory(), ir::offset_by(returned, offset), part);
-      offset += size;
-    }
-
-    gather("return", returned, callee.types[0]);
-    for (std::size_t i = 1; i < callee.types.size(); ++i) {
-      const std::size_t place = i - 1 + hidden;
-      if (!callee.types[i].is_pointer) continue;
-      gather(std::string(declared[place].name.substr(1)), arguments[place][0], callee.types[i]);
-    }
-    return outputs_;
-  }
-
- private:
-  static constexpr std::int64_t slack = 16;  // a small struct comes back in whole registers
-
-  Value argument(const ir::Parameter& parameter, const CType& c, std::optional<Type> input) {
-    std::optional<Value> x;
-    if (input) {
-      const int bits = c.is_pointer ? c.members[0].type.bits : parameter.layout.bits;
-      x = Value{graph_, graph_->input(input->bits)};
-      x = bits == 1 ? ~x->is_zero() : ir::converted(*x, input->is_signed, bits);
-    }
-    if (!c.is_pointer) return *x;
-    const Value address = interpreter_.objects().add(std::string(parameter.name.substr(1)),
-                                                     c.size * max_spec_results);
-    if (x) interpreter_.memory().store(place_of(address), *x);
-    return address;
-  }
-
-  // Each element of an array, as far as it was written.
-  void gather(const std::string& name, Value address, const CType& c) {
-    if (c.size == 0) return;
-    const std::int64_t written = interpreter_.objects().bytes_written(address);
-    const std::int64_t count = c.is_pointer ? (written + c.size - 1) / c.size : 1;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::string element = count > 1 ? fmt::format("{}[{}]", name, i) : name;
-      for (const Member& member : c.members) {
-        const Value at = ir::offset_by(address, i * c.size + member.offset);
-        outputs_.push_back(
-            {member.name.empty() ? element : member.name,
-             interpreter_.objects().load(interpreter_.memory(), at, member.type.bits),
-             member.type});
-      }
-    }
-  }
-
-  const Module* module_;
-  TermGraph* graph_;
-  ir::Interpreter interpreter_;
-  std::vector<Output> outputs_;
-};
-
-std::vector<Output> kept(const std::vector<Output>& all, const std::vector<std::string>& names) {
+std::vector<Outcome> kept(const std::vector<Outcome>& all, const std::vector<std::string>& names) {
   if (names.empty()) return all;
-  std::vector<Output> outputs;
+  std::vector<Outcome> outcomes;
   for (const std::string& name : names) {
-    const auto found = std::ranges::find(all, name, &Output::name);
+    const auto found = std::ranges::find(all, name, &Outcome::name);
     if (found == all.end()) {
       std::string known;
-      for (const Output& output : all) known += (known.empty() ? "" : ", ") + output.name;
+      for (const Outcome& outcome : all) known += (known.empty() ? "" : ", ") + outcome.name;
       throw Error(fmt::format("--out: the function has no result '{}', only {}", name, known));
     }
-    outputs.push_back(*found);
+    outcomes.push_back(*found);
   }
-  return outputs;
+  return outcomes;
 }
 
-// The narrowest type that holds every output or, if none does, u64.
-Type common_type(const std::vector<Output>& outputs) {
+// The narrowest type that holds every outcome or, if none does, u64.
+Type common_type(const std::vector<Outcome>& outcomes) {
   Range all;
-  for (const Output& output : outputs) {
-    all = {std::min(all.lo, output.type.range().lo), std::max(all.hi, output.type.range().hi)};
+  for (const Outcome& outcome : outcomes) {
+    all = {std::min(all.lo, outcome.type.range().lo), std::max(all.hi, outcome.type.range().hi)};
   }
   return smallest_type(all).value_or(Type{64, false});
+}
+
+void set_results(CCode& code, const std::vector<Outcome>& outcomes) {
+  code.outputs.clear();
+  code.circuit.results.clear();
+  for (const Outcome& outcome : outcomes) {
+    code.outputs.push_back(outcome.name);
+    code.circuit.results.push_back(
+        ir::converted(outcome.value, outcome.type.is_signed, code.result.bits).term);
+  }
+}
+
+// The results become the object's. Code that cannot be read is built once more, without jump tables
+// and vectors; but not if its timing is in question.
+void read_built(const std::string& name, const Front& front, const std::string& entry,
+                const CommandLine& flags, const CRequest& request, CCode& code) {
+  const AssemblyRequest reading{.cpu = front.cpu,
+                                .type = code.type,
+                                .result = code.result,
+                                .result_count = static_cast<int>(code.outputs.size()),
+                                .function = std::string(entry_name),
+                                .constant_time = request.constant_time,
+                                .stores_results = true,
+                                .inputs = request.inputs(code.type),
+                                .origins = front.source.origins};
+  std::optional<AssemblyCode> built;
+  for (const CommandLine& added : {CommandLine{}, front.plainer}) {
+    const std::string object = front.build(front.source, entry, flags + added);
+    try {
+      AssemblyCode read = read_assembly(name, object, reading);
+      const bool is_whole = !std::ranges::contains(read.circuit.obligations,
+                                                   Obligation::Kind::unread, &Obligation::kind);
+      if (!built || is_whole) {
+        built = std::move(read);
+        code.provenance.added_flags = added;
+      }
+      if (is_whole || !code.circuit.is_wholly_read()) break;
+    } catch (const Error& error) {
+      code.unread =
+          fmt::format("{} (in the code that {} builds)", error.what(), front.provenance.command[0]);
+    }
+    if (request.constant_time) break;
+  }
+  if (!built) return;
+  code.unread.clear();
+  code.provenance.routines = built->routines;
+  code.circuit.graph.take(built->circuit.graph, built->circuit.roots());
+  code.circuit.results = built->circuit.results;
+  std::ranges::move(built->circuit.obligations, std::back_inserter(code.circuit.obligations));
+}
+
+CCode read_function(const std::string& name, Front& front, const CRequest& request) {
+  std::optional<ir::Module> module;
+  const Candidate callee = find_function(front, module, request);
+  CCode code{.function = callee.name.starts_with("byconst_") ? request.function : callee.name,
+             .type = request.type.value_or(callee.types[callee.input].members[0].type),
+             .provenance = front.provenance};
+  if (front.cpu != request.cpu) code.provenance.built_for = front.cpu;
+  TermGraph& graph = code.circuit.graph;
+  const Build tools =
+      request.language == Language::rust ? Build{.beside = request.build.beside} : request.build;
+  ir::Interpreter interpreter(*module, front.compiled, {*front.cpu, tools},
+                              request.inputs(code.type), code.circuit);
+  std::vector<Outcome> all =
+      call(*module, callee, {&graph, graph.input(code.type.bits)}, code.type, interpreter);
+  if (all.empty())
+    throw LineError(callee.origin, fmt::format("'{}' returns and stores nothing", callee.name));
+  all = kept(all, request.outputs);
+  code.result = request.result.value_or(common_type(all));
+  set_results(code, all);
+  std::vector<Outcome> outcomes;
+  for (const std::size_t index : request.pick(code)) outcomes.push_back(all[index]);
+  if (std::ssize(outcomes) > max_spec_results)
+    throw Error("the function has too many results; choose some with --out");
+  set_results(code, outcomes);
+  for (const Outcome& outcome : outcomes) {
+    interpreter.access().state.path().require(
+        outcome.is_set, fmt::format("'{}' is never set by the function", outcome.name),
+        callee.origin);
+  }
+
+  read_built(name, front,
+             entry_source(front.source.language, callee, code.type, code.result, outcomes),
+             interpreter.asks_for_constants() ? CommandLine{} : front.leaner, request, code);
+  code.shows_faults = code.unread.empty() || !interpreter.asks_for_constants();
+  code.circuit.shrink();
+  return code;
 }
 
 }  // namespace
 
 CCode read_c(const std::string& name, const std::string& text, const CRequest& request) {
-  const std::string compiled = compile_to_ir(name, text, request.is_cpp, *request.cpu);
-  const Module module(compiled);
-  const Candidate callee = choose(module, name, request.function);
-  CCode code{.function = callee.name,
-             .type = request.type.value_or(callee.types[callee.input].members[0].type)};
-  std::vector<Output> outputs;
+  const TemporaryFolder folder;
+  std::error_code ignored;
+  // A header may include itself again, so it is read where it lies.
+  const std::string path = std::filesystem::is_regular_file(name, ignored) && name[0] != '<'
+                               ? std::filesystem::absolute(name).lexically_normal().string()
+                               : folder.write(std::string(copy_name) + ".h", text);
+  std::string lacking;
   try {
-    outputs = Caller(module, name, code.circuit).call(callee, code.type);
-  } catch (const ir::Unsupported& refusal) {
-    throw Error(name, callee.line, refusal.what + " is not supported");
+    Front front =
+        request.language == Language::rust ? open_rust(text, request) : open_c(path, request);
+    const std::vector<std::string>& missing = front.provenance.missing_headers;
+    if (!missing.empty())
+      lacking = fmt::format(" (not found: {}; name its folder with -I)", fmt::join(missing, ", "));
+    return read_function(name, front, request);
+  } catch (const LineError& error) {
+    throw Error(error.in(name).what() + lacking);
+  } catch (const Error& error) {
+    throw Error(fmt::format("{}: {}{}", name, error.what(), lacking));
   }
-  if (outputs.empty())
-    throw Error(name, callee.line, fmt::format("'{}' returns and stores nothing", callee.name));
-  outputs = kept(outputs, request.outputs);
-  code.result = request.result.value_or(common_type(outputs));
-  for (const Output& output : outputs) {
-    code.outputs.push_back(output.name);
-    code.circuit.results.push_back(
-        ir::converted(output.value, output.type.is_signed, code.result.bits).term);
-  }
-  return code;
 }
 
 }  // namespace byconst

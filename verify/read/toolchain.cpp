@@ -38,8 +38,7 @@ const FamilyTools& tools(const Cpu& cpu) {
 }
 
 std::string gnu_tool(const Cpu& cpu, const std::string& tool) {
-  const std::string prefixed = std::string(tools(cpu).gnu_prefix) + tool;
-  return is_native(cpu) && !find_program(prefixed) ? tool : prefixed;
+  return is_native(cpu) ? tool : std::string(tools(cpu).gnu_prefix) + tool;
 }
 
 // The number that `text` starts with, or 0.
@@ -80,6 +79,10 @@ CommandLine operator+(CommandLine command, const CommandLine& more) {
   return command;
 }
 
+bool has_flag(const CommandLine& command, std::string_view start) {
+  return std::ranges::any_of(command, [&](const auto& word) { return word.starts_with(start); });
+}
+
 CommandLine assembler_command(const Cpu& cpu) {
   CommandLine command = {gnu_tool(cpu, "as")};
   // For x86, the assembler has other names for CPUs than the compilers do.
@@ -100,6 +103,30 @@ CommandLine linker_command(const Cpu& cpu) {
 
 CommandLine gcc_command(const Cpu& cpu) {
   return CommandLine{gnu_tool(cpu, "gcc")} + cpu.spelling.gcc_flags;
+}
+
+CommandLine any_objdump_command(const Cpu& cpu) {
+  if (find_program(gnu_tool(cpu, "objdump"))) return objdump_command(cpu);
+  if (cpu.isa->is_riscv()) return {"llvm-objdump", "--mattr=+m,+a,+c,+zba"};
+  return {"llvm-objdump"};
+}
+
+CommandLine any_linker_command(const Cpu& cpu) {
+  return find_program(gnu_tool(cpu, "ld")) ? linker_command(cpu) : CommandLine{"ld.lld"};
+}
+
+void add_cpu_flags(const Cpu& cpu, const CommandLine& flags, bool is_clang, CommandLine& command) {
+  if (is_clang && !has_flag(command, "--target") && !has_flag(command, "-target")) {
+    command.push_back(clang_target_flag(cpu));
+  }
+  const bool names_cpu = has_flag(command, "-mcpu=") || has_flag(command, "-march=");
+  for (const std::string& flag : flags) {
+    const bool is_state = flag == "-mthumb" || flag == "-marm";
+    const bool is_settled = is_state ? has_flag(command, "-mthumb") || has_flag(command, "-marm")
+                                     : has_flag(command, flag.substr(0, flag.find('='))) ||
+                                           (names_cpu && !flag.starts_with("-mabi="));
+    if (!is_settled) command.push_back(flag);
+  }
 }
 
 std::string newest_clang() {

@@ -14,10 +14,20 @@ using CommandLine = std::vector<std::string>;
 
 CommandLine operator+(CommandLine command, const CommandLine& more);
 
+bool has_flag(const CommandLine& command, std::string_view start);
+
+// GNU's.
 CommandLine assembler_command(const Cpu& cpu);
 CommandLine objdump_command(const Cpu& cpu);
 CommandLine linker_command(const Cpu& cpu);
 CommandLine gcc_command(const Cpu& cpu);
+
+// GNU's where they are installed, else LLVM's.
+CommandLine any_objdump_command(const Cpu& cpu);
+CommandLine any_linker_command(const Cpu& cpu);
+
+// Adds those of the CPU's `flags` that a compiler's command does not settle itself.
+void add_cpu_flags(const Cpu& cpu, const CommandLine& flags, bool is_clang, CommandLine& command);
 
 // The newest Clang on PATH, be it `clang` or `clang-NN`.
 std::string newest_clang();

@@ -2,6 +2,6 @@
 #include "tests/fuzz/fuzz.hpp"
 
 void parse(std::string_view text) {
-  if (text.find("..") != std::string_view::npos) byconst::parse_range(text);
+  if (text.contains("..")) byconst::parse_range(text);
   byconst::evaluate(byconst::parse_spec(text, 7), 12345);
 }

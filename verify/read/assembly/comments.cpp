@@ -12,7 +12,7 @@ constexpr auto npos = std::string_view::npos;
 bool is_arm(const Isa& isa) { return isa.family <= Family::aarch64; }
 
 // `# if the value is odd` is prose; `# if A > 1` is not.
-bool is_preprocessor_line(std::string_view text, bool has_preprocessor) {
+bool is_directive_line(std::string_view text, bool has_preprocessor) {
   Scanner in(text);
   if (!in.accept("#")) return false;
   const bool is_spaced = in.rest().data() != trimmed(text).data() + 1;
@@ -34,7 +34,7 @@ bool is_preprocessor_line(std::string_view text, bool has_preprocessor) {
 bool marks_immediate(std::string_view before, std::string_view after) {
   before = trimmed(before);
   if (before.empty() || before.ends_with(':')) return false;
-  if (std::string_view(",[(=").find(before.back()) != npos) return true;
+  if (std::string_view(",[(=").contains(before.back())) return true;
   if (!after.empty() && (is_digit(after[0]) || after[0] == '-')) return true;
   const std::string last = lower_case(before.substr(before.find_last_of(" ,;") + 1));
   const bool may_be_shift = last.starts_with('\\') && !after.starts_with(' ');
@@ -46,16 +46,14 @@ class Stripper {
  public:
   Stripper(const Isa& isa, const Lines& lines) : isa_(isa) {
     has_preprocessor_ = std::ranges::any_of(
-        lines, [](const Line& line) { return is_preprocessor_line(line.text, false); });
+        lines, [](const Line& line) { return is_preprocessor_line(line.text); });
   }
 
-  // If `keeps_semicolons`, what follows one is taken to be code.
   Lines strip(Lines lines, bool keeps_semicolons) {
-    in_block_ = false;
     Lines kept;
     bool continues = false;
     for (Line& line : lines) {
-      const bool is_directive = !in_block_ && is_preprocessor_line(line.text, has_preprocessor_);
+      const bool is_directive = !in_block_ && is_directive_line(line.text, has_preprocessor_);
       in_definition_ = is_directive || (continues && in_definition_);
       line.text = code_in(line.text, keeps_semicolons || in_definition_);
       if (continues) {
@@ -110,49 +108,48 @@ class Stripper {
   bool in_definition_ = false;
 };
 
-bool is_statement(const Isa& isa, std::string_view text, const std::set<std::string>& macros) {
-  Scanner in(text);
-  const std::string word = lower_case(in.word());
-  if (text.empty() || macros.contains(word) ||
-      (word.size() > 1 && word[0] == '.' && is_letter(word[1]))) {
+// `bswap eax` has the shape of `clear eax`, so an unknown word needs two operands if it is set
+// apart.
+bool is_statement(const Isa& isa, std::string_view text, const std::set<std::string>& macros,
+                  bool is_set_apart) {
+  for (Scanner in(text); !in.word().empty() && in.accept(":");) text = in.rest();
+  const std::string word = lower_case(Scanner(text).peek_word());
+  if (word.empty()) return false;
+  if (macros.contains(word) || (word.size() > 1 && word[0] == '.' && is_letter(word[1])))
     return true;
-  }
-  if (!word.empty() && in.accept(":")) return is_statement(isa, in.rest(), macros);
-  if (text.find('\\') != npos) return is_mnemonic(isa, word);
+  if (text.contains('\\')) return is_mnemonic(isa, word);
+  if (is_set_apart && !is_mnemonic(isa, word) && !text.contains(',')) return false;
   return reads_as_code(isa, text, Dialect::gnu);
-}
-
-// To GNU as a semicolon separates statements, but most people mean a comment by it. One that starts
-// a line or is followed by prose settles it for the whole file. So does one that is set apart from
-// the code, unless directives show the file to be for GNU as.
-bool semicolons_separate(const Isa& isa, Dialect dialect, const Lines& lines) {
-  std::set<std::string> macros;
-  bool has_directives = false;
-  for (const Line& line : lines) {
-    Scanner in(line.text);
-    has_directives |= dialect == Dialect::gnu && in.peek() == '.';
-    if (in.accept_word(".macro") || (in.accept("#") && in.accept_word("define"))) {
-      macros.insert(lower_case(in.word()));
-    }
-  }
-  const char* const set_apart = dialect == Dialect::gnu ? "  ;" : " ;";
-  const auto is_code = [&](std::string_view part) { return is_statement(isa, part, macros); };
-  return std::ranges::all_of(lines, [&](const Line& line) {
-    const std::vector<std::string_view> parts = split_list(line.text, ';');
-    if (parts.size() < 2 || parts[0].starts_with('#')) return true;
-    if (parts[0].empty() || line.listed) return false;
-    return (has_directives || line.text.find(set_apart) == npos) &&
-           std::all_of(parts.begin() + 1, parts.end(), is_code);
-  });
 }
 
 }  // namespace
 
-Lines strip_comments(const Isa& isa, Dialect dialect, Lines lines) {
+bool is_preprocessor_line(std::string_view text) { return is_directive_line(text, false); }
+
+Lines strip_comments(const Isa& isa, Lines lines, bool keeps_semicolons) {
   Stripper stripper(isa, lines);
-  Lines separated = stripper.strip(lines, true);
-  if (semicolons_separate(isa, dialect, separated)) return separated;
-  return stripper.strip(std::move(lines), false);
+  return stripper.strip(std::move(lines), keeps_semicolons);
+}
+
+Semicolons find_semicolons(const Isa& isa, const Lines& lines) {
+  std::set<std::string> macros;
+  Semicolons found;
+  for (const Line& line : lines) {
+    Scanner in(line.text);
+    if (in.accept_word(".macro") || (in.accept("#") && in.accept_word("define"))) {
+      macros.insert(lower_case(in.word()));
+    }
+    const std::vector<std::string_view> parts = split_list(line.text, ';');
+    if (parts.size() < 2 || parts[0].starts_with('#')) continue;
+    const bool is_set_apart = parts[0].empty() || line.text.contains(" ;");
+    const auto is_code = [&](std::string_view part) {
+      return is_statement(isa, part, macros, is_set_apart);
+    };
+    if (std::none_of(parts.begin() + 1, parts.end(), is_code)) continue;
+    if (!found.before_code) found.before_code = line.origin;
+    found.is_set_apart |= is_set_apart;
+  }
+  return found;
 }
 
 }  // namespace byconst::assembly

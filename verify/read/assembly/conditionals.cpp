@@ -7,43 +7,36 @@ namespace {
 
 // `test` is what follows "if" in the keyword.
 bool holds(std::string_view test, const Keyword& keyword, const Symbols& symbols) {
-  if (test.ends_with("def")) return symbols.is_defined(keyword) == (test == "def");
-  if (test == "b" || test == "nb") return keyword.rest.empty() == (test == "b");
-  if (is_one_of(test, {"c", "nc", "eqs", "nes", "idn", "nidn"})) {
-    const std::vector<std::string_view> sides = split_list(keyword.rest);
-    return (sides.size() == 2 && sides[0] == sides[1]) != test.starts_with('n');
-  }
-  if (!is_one_of(test, {"", "ne", "eq", "lt", "le", "gt", "ge"})) {
-    throw Error("unknown conditional " + quote(keyword.name));
-  }
-  const std::int64_t value = symbols.value_of(keyword);
-  if (value == 0) return is_one_of(test, {"eq", "le", "ge"});
-  return test.empty() || test == "ne" || test.starts_with(value < 0 ? 'l' : 'g');
+  if (test.empty()) return symbols.value_of(keyword) != 0;
+  if (!is_one_of(test, {"def", "ndef"})) throw Error("unknown conditional " + quote(keyword.name));
+  symbols.require_defined(keyword);
+  return test == "def";
 }
 
 }  // namespace
 
-bool Conditionals::follow(const Keyword& keyword, int line, const Symbols& symbols) {
+bool Conditionals::follow(const Keyword& keyword, const Origin& origin, const Symbols& symbols) {
   const std::string& name = keyword.name;
   const bool is_label = keyword.rest == ":" || keyword.rest.starts_with(": ");
-  if (is_label) return false;
-  if (keyword.mark != ' ' ? name.starts_with("if") : is_one_of(name, {"if", "ifdef", "ifndef"})) {
+  if (is_label || keyword.mark == '.') return false;
+  if (name.starts_with("if") && (keyword.mark == '%' || !keyword.rest.empty())) {
     const bool is_taken = is_active() && holds(name.substr(2), keyword, symbols);
-    open_.push_back({line, is_taken, is_taken || !is_active()});
+    open_.push_back({origin, is_taken, is_taken || !is_active()});
     return true;
   }
-  if (!is_one_of(name, {"else", "elif", "elseif", "endif"})) return false;
+  const bool turns = name.starts_with("elif") || name.starts_with("elseif");
+  if (!turns && !is_one_of(name, {"else", "endif"})) return false;
   if (open_.empty()) throw Error(quote(name) + " follows no conditional");
   Open& current = open_.back();
   current.is_active =
-      !current.is_settled && (is_one_of(name, {"else", "endif"}) || holds("", keyword, symbols));
+      !current.is_settled && (!turns || holds(name.substr(name.find("if") + 2), keyword, symbols));
   current.is_settled |= current.is_active;
   if (name == "endif") open_.pop_back();
   return true;
 }
 
 void Conditionals::require_closed() const {
-  if (!open_.empty()) throw LineError(open_.back().line, "this conditional never ends");
+  if (!open_.empty()) throw LineError(open_.back().origin, "this conditional never ends");
 }
 
 }  // namespace byconst::assembly

@@ -1,6 +1,7 @@
 #include "verify/read/assembly/directives.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "target/parse/scanner.hpp"
 
@@ -8,48 +9,19 @@ namespace byconst::assembly {
 
 Keyword::Keyword(std::string_view text) {
   Scanner in(text);
-  if (in.peek() == '#' || in.peek() == '%' || in.peek() == '.') mark = in.take(1)[0];
+  if (in.peek() == '%' || in.peek() == '.') mark = in.take(1)[0];
   name = lower_case(in.word());
   rest = in.rest();
   is_masm_macro = mark == ' ' && in.accept_word("macro");
 }
 
 bool Keyword::opens_block() const {
-  return is_masm_macro || is_one_of(name, {"macro", "rept", "irp", "irpc"}) ||
-         (name == "rep" && mark == '%');
+  return mark == '%' ? is_one_of(name, {"macro", "rep"})
+                     : mark == ' ' && (is_masm_macro || is_one_of(name, {"macro", "rept"}));
 }
 
 bool Keyword::closes_block() const {
-  return is_one_of(name, {"endm", "endmacro", "mend", "endr", "endrep"});
-}
-
-std::string prelude(const Isa& isa) {
-  std::string text;
-  for (const char* name :
-       {"ENTRY", "WEAK", "SYM_FUNC_START", "SYM_FUNC_START_LOCAL", "SYM_FUNC_START_WEAK",
-        "SYM_CODE_START", "LEAF", "ARM_FUNC_START", "DEFINE_COMPILERRT_FUNCTION"}) {
-    text += std::string("#define ") + name + "(name, ...) .globl name; name:\n";
-  }
-  for (const char* name : {"END", "ENDPROC", "SYM_FUNC_END", "SYM_CODE_END", "EXPORT_SYMBOL",
-                           "UNWIND", "END_COMPILERRT_FUNCTION"}) {
-    text += std::string("#define ") + name + "(...)\n";
-  }
-  text += "#define __ASSEMBLER__ 1\n";
-  if (isa.family == Family::x86_64) return text + "#define __x86_64__ 1\n";
-  if (isa.family == Family::aarch64) return text + "#define __aarch64__ 1\n";
-  if (isa.family > Family::aarch64) {
-    if (isa.has(feature_m)) text += "#define __riscv_mul 1\n";
-    if (isa.has(feature_zba)) text += "#define __riscv_zba 1\n";
-    return text + "#define __riscv 1\n#define __riscv_xlen " + std::to_string(isa.word_bits);
-  }
-  const bool is_thumb2 = isa.family == Family::thumb2;
-  if (isa.family == Family::a32 || isa.has(feature_dsp)) text += "#define __ARM_FEATURE_DSP 1\n";
-  text += is_thumb2 ? "#define __thumb2__ 1\n#define __ARM_ARCH 7\n" : "#define __ARM_ARCH 6\n";
-  text += isa.family == Family::a32
-              ? "#define ARM(x...) x\n#define THUMB(x...)\n"
-              : "#define THUMB(x...) x\n#define ARM(x...)\n#define __thumb__ 1\n";
-  return text + "#define __arm__ 1\n#define __LINUX_ARM_ARCH__ __ARM_ARCH\n#define W(x) x\n" +
-         ".macro ret to=lr\nbx \\to\n.endm\n";
+  return is_one_of(name, {"endm", "endmacro", "mend", "endrep"});
 }
 
 std::optional<int> data_width(const Isa& isa, std::string_view word) {
@@ -59,22 +31,68 @@ std::optional<int> data_width(const Isa& isa, std::string_view word) {
   if (is_one_of(word, {".long", ".int", ".4byte", "dd", "dword", "dcd", "dcdu"})) return 4;
   if (is_one_of(word, {".quad", ".xword", ".dword", ".8byte", "dq", "qword", "dcq"})) return 8;
   if (is_one_of(word, {".ascii", ".asciz", ".string", ".space", ".skip", ".zero", ".fill", ".float",
-                       ".double", ".octa", ".incbin", "space", "resb", "resw", "resd", "resq"})) {
+                       ".double", ".octa", ".incbin", "space", "resb", "resw", "resd", "resq",
+                       ".ltorg", ".pool", "ltorg"})) {
     return 0;
   }
   return std::nullopt;
 }
 
-bool is_directive(const Isa& isa, std::string_view word) {
-  // .inst and .insn are instructions in disguise, and dots stand for code that is left out.
-  if (word.starts_with(".ins") || word.starts_with("..")) return false;
-  return word.starts_with('.') || word.starts_with('[') || data_width(isa, word) ||
+bool is_harmless(std::string_view word, std::string_view rest) {
+  if (is_one_of(word, {"bits", "[bits"})) return rest.starts_with("64");
+  if (word == "option") return rest.starts_with("casemap") || rest.starts_with("dotname");
+  return word.starts_with(".cfi_") || word.starts_with(".seh_") || word.starts_with(".cv_") ||
+         is_one_of(word, {".addrsig",
+                          ".addrsig_sym",
+                          ".arch",
+                          ".attribute",
+                          ".build_version",
+                          ".cantunwind",
+                          ".cpu",
+                          ".def",
+                          ".eabi_attribute",
+                          ".endef",
+                          ".file",
+                          ".fnend",
+                          ".fnstart",
+                          ".fpu",
+                          ".hidden",
+                          ".ident",
+                          ".intel_syntax",
+                          ".loc",
+                          ".loh",
+                          ".macosx_version_min",
+                          ".option",
+                          ".pad",
+                          ".private_extern",
+                          ".save",
+                          ".scl",
+                          ".setfp",
+                          ".size",
+                          ".subsections_via_symbols",
+                          ".type",
+                          ".weak",
+                          ".weak_definition",
+                          ".data_region",
+                          ".end_data_region"}) ||
          is_one_of(word,
-                   {"align",    "area",  "arm",     "assume",  "bits",   "code16",    "code32",
-                    "default",  "end",   "endfunc", "endp",    "entry",  "export",    "extern",
-                    "extrn",    "gbla",  "get",     "global",  "import", "include",   "includelib",
-                    "lcla",     "local", "ltorg",   "option",  "org",    "preserve8", "public",
-                    "require8", "rout",  "section", "segment", "thumb",  "title",     "use64"});
+                   {"assume", "default", "endfunc", "endp", "entry", "extern", "extrn", "import",
+                    "includelib", "preserve8", "require8", "rout", "title", "use64"});
+}
+
+bool is_directive(const Isa& isa, std::string_view word) {
+  return word.starts_with('.') || word.starts_with('[') || word.starts_with('%') ||
+         word.starts_with('#') || data_width(isa, word) || is_harmless(word, "64") ||
+         is_one_of(word,
+                   {"align", "area", "arm", "code16", "code32", "end", "export", "global", "local",
+                    "option", "org", "public", "section", "segment", "thumb", "times"});
+}
+
+bool names_writable_data(std::string_view name) {
+  const std::string lower = lower_case(name);
+  const auto has = [&](const char* part) { return lower.contains(part); };
+  return std::ranges::any_of(std::array{"data", "bss", "got", "ram"}, has) &&
+         std::ranges::none_of(std::array{"rodata", "rdata", "const", "text"}, has);
 }
 
 std::optional<std::string> take_label(std::string_view& text) {
@@ -85,9 +103,10 @@ std::optional<std::string> take_label(std::string_view& text) {
     return std::string(word);
   }
   const std::string_view whole = trimmed(text);
-  const bool is_demangled = whole.find_first_of("(<\"|") != std::string_view::npos ||
-                            whole.find("::") != std::string_view::npos;
-  if (!whole.ends_with(':') || !is_demangled) return std::nullopt;
+  if (!whole.ends_with(':')) return std::nullopt;
+  const bool is_demangled =
+      whole.find_first_of("(<\"|") != std::string_view::npos || whole.contains("::");
+  if (!is_demangled) return std::nullopt;
   text = {};
   return plain_name(whole.substr(0, whole.find_last_not_of(':') + 1));
 }

@@ -16,19 +16,21 @@ struct Keyword {
   bool opens_block() const;  // a macro or a repetition
   bool closes_block() const;
 
-  char mark = ' ';   // `.`, `#` or `%`
+  char mark = ' ';   // `.` or `%`
   std::string name;  // in lower case, as all words here are
   std::string_view rest;
   bool is_masm_macro = false;  // `name MACRO parameters`
 };
 
-// What kernels and C libraries keep in headers that nobody pastes, and what compilers predefine.
-std::string prelude(const Isa& isa);
-
 // The bytes of each value after a word such as `.long` or `dcd`; 0 for data whose values are not
 // read, such as strings; nothing for any other word.
 std::optional<int> data_width(const Isa& isa, std::string_view word);
+// Whether the statement, in lower case, is known to change neither code nor data.
+bool is_harmless(std::string_view word, std::string_view rest);
+// Whether the word has the looks of a directive, known or not.
 bool is_directive(const Isa& isa, std::string_view word);
+// Of a section's name.
+bool names_writable_data(std::string_view name);
 
 // Removes a leading `name:` and gives the name. A line that ends in a colon is all name, since
 // demangled ones hold anything.

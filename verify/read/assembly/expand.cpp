@@ -1,9 +1,12 @@
-// The pass that runs macros and repetition, and parts labels from statements.
+// The pass that runs the macros and includes of NASM, MASM and armasm, and parts labels from
+// statements. Those of GNU as and the C preprocessor are left to the real ones.
 #include <algorithm>
+#include <filesystem>
 #include <map>
 #include <span>
 #include <utility>
 
+#include "core/files.hpp"
 #include "verify/read/assembly/conditionals.hpp"
 #include "verify/read/assembly/directives.hpp"
 #include "verify/read/assembly/lines.hpp"
@@ -17,13 +20,14 @@ constexpr int deepest_nesting = 100;
 
 class Expander {
  public:
-  Expander(const Isa& isa, Dialect dialect)
-      : isa_(isa), dialect_(dialect), symbols_(isa, dialect) {}
+  Expander(const Isa& isa, Dialect dialect, const Build& build)
+      : isa_(isa), dialect_(dialect), build_(build), symbols_(isa, dialect) {}
 
   Lines expand(const Lines& lines) {
-    Lines built_in = split_lines(prelude(isa_));
-    for (Line& line : built_in) line.number = 0;
-    run(built_in);
+    for (std::string definition : build_.values_of("-D")) {
+      std::ranges::replace(definition, '=', ' ');
+      symbols_.define(Keyword("%define " + definition));
+    }
     const auto indented =
         std::ranges::count_if(lines, [](const Line& line) { return is_space(line.text[0]); });
     is_indented_ = dialect_ == Dialect::armasm || 2 * indented >= std::ssize(lines);
@@ -31,7 +35,7 @@ class Expander {
     conditionals_.require_closed();
     // A number may be named after it is used.
     for (Line& line : out_) {
-      if (!line.is_label) at(line, [&] { line.text = symbols_.with_numbers(line.text); });
+      if (!line.is_label) at(line, [&] { line.text = symbols_.with_later_numbers(line.text); });
     }
     return std::move(out_);
   }
@@ -44,14 +48,14 @@ class Expander {
     } catch (const LineError&) {
       throw;
     } catch (const Error& error) {
-      throw LineError(line.number, error.what());
+      throw LineError(line.origin, error.what());
     }
   }
 
   void run(const Lines& lines) {
     if (++depth_ > deepest_nesting) throw Error("macros are nested more than 100 deep");
     const Lines statements = separated(lines);
-    for (std::span<const Line> rest = statements; !rest.empty() && !is_leaving_;) {
+    for (std::span<const Line> rest = statements; !rest.empty();) {
       const Line& line = rest.front();
       rest = rest.subspan(1);
       at(line, [&] { step(line, rest); });
@@ -63,10 +67,10 @@ class Expander {
     Lines statements;
     for (const Line& line : lines) {
       statements.push_back(line);
-      if (line.text.find(';') == std::string::npos || Keyword(line.text).mark == '#') continue;
+      if (!line.text.contains(';')) continue;
       statements.pop_back();
       for (const std::string_view part : split_list(line.text, ';')) {
-        statements.push_back({line.number, ' ' + std::string(part)});
+        statements.push_back({line.origin, ' ' + std::string(part)});
       }
     }
     return statements;
@@ -75,26 +79,24 @@ class Expander {
   void step(const Line& line, std::span<const Line>& rest) {
     if (++work_ > most_statements) throw Error("macros expand to more than a million statements");
     const Keyword keyword(line.text);
-    if (conditionals_.follow(keyword, line.number, symbols_) || !conditionals_.is_active()) return;
-    if (symbols_.define(keyword) || follow_control(keyword)) return;
+    if (conditionals_.follow(keyword, line.origin, symbols_) || !conditionals_.is_active()) return;
+    if (keyword.mark != '%' && keyword.name == "end" && !keyword.rest.starts_with(':')) {
+      rest = {};
+      return;
+    }
+    if (symbols_.define(keyword) || include(keyword)) return;
     if (keyword.opens_block()) return open_block(keyword, take_block(rest));
 
-    Line expanded = line;
-    expanded.text = symbols_.preprocess(line.text);
-    if (expanded.text != line.text && expanded.text.find(';') != std::string::npos) {
-      return run({expanded});
-    }
-    std::string_view text = expanded.text;
+    const std::string expanded = symbols_.preprocess(line.text);
+    std::string_view text = expanded;
     if (symbols_.assign(text)) return;
-    if (const auto label = take_any_label(text, !line.listed)) {
-      out_.push_back({line.number, *label, line.listed, true});
-      const Line after{line.number, ' ' + std::string(text), line.listed};
-      if (++depth_ > deepest_nesting) throw Error("a line has more than 100 labels");
-      step(after, rest);
-      --depth_;
-    } else if (!trimmed(text).empty() && !invoke(line, text)) {
+    for (bool has_columns = !line.listed; auto label = take_any_label(text, has_columns);
+         has_columns = false) {
+      out_.push_back({line.origin, *label, line.listed, true});
+    }
+    if (!trimmed(text).empty() && !invoke(text)) {
       out_.push_back(
-          {line.number, symbols_.with_numbers(symbols_.with_registers(text)), line.listed});
+          {line.origin, symbols_.with_numbers(symbols_.with_registers(text)), line.listed});
     }
   }
 
@@ -113,7 +115,7 @@ class Expander {
     const std::string_view first = in.until_space();
     if (first.empty() || starts_statement(first)) return false;
     if (in.at_end() && std::ranges::all_of(first, is_digit)) return true;
-    const bool has_address = in.rest().find('[') != std::string_view::npos;
+    const bool has_address = in.rest().contains('[');
     if (data_width(isa_, leading_words(in.rest()).first) && !has_address) return true;
     const bool is_name = first[0] == '|' || Scanner(first).word() == first;
     if (!has_columns || is_space(text[0]) || !is_name) return false;
@@ -129,15 +131,20 @@ class Expander {
     return plain_name(name);
   }
 
-  // .purgem, .exitm, .error and .include
-  bool follow_control(const Keyword& keyword) {
-    if (keyword.mark == ' ') return false;
-    if (is_one_of(keyword.name, {"error", "err"})) {
-      throw Error("the file itself stops here: " + quote(keyword.rest));
+  bool include(const Keyword& keyword) {
+    if (keyword.mark == '.' || !is_one_of(keyword.name, {"get", "include"})) return false;
+    const std::string name = plain_name(keyword.rest);
+    if (lower_case(name) == "listing.inc") return true;  // MSVC's, which defines only `npad`
+    for (const std::filesystem::path folder : build_.include_folders()) {
+      std::error_code ignored;
+      if (!std::filesystem::is_regular_file(folder / name, ignored)) continue;
+      Lines lines = split_lines(read_text(folder / name));
+      const auto file = std::make_shared<const std::string>(name);
+      for (Line& line : lines) line.origin.file = file;
+      run(strip_comments(isa_, std::move(lines), false));
+      return true;
     }
-    if (keyword.name == "purgem") macros_.erase(lower_case(keyword.rest));
-    if (keyword.name == "exitm") is_leaving_ = depth_ > 1;
-    return is_one_of(keyword.name, {"purgem", "exitm", "include"});
+    throw Error(quote(name) + " was not found; name its folder with -I");
   }
 
   // ---- Macros and repetition
@@ -162,18 +169,9 @@ class Expander {
       macros_[keyword.name] = {"", read_parameters(in.rest()), std::move(body)};
     } else if (keyword.name == "macro") {
       define_macro(keyword, std::move(body));
-    } else if (keyword.name.starts_with("rep")) {
-      for (std::int64_t count = symbols_.value_of(keyword);
-           count > 0 && !body.empty() && !is_leaving_; --count) {
-        run(body);
-      }
     } else {
-      const Macro loop{"\\", {{std::string(in.word()), "", true}}, std::move(body)};
-      in.accept(",");
-      while (keyword.name == "irpc" && !in.at_end()) run(instantiate(loop, in.take(1), ++serial_));
-      const bool has_commas = in.rest().find(',') != std::string_view::npos;
-      for (const std::string_view value : split_list(in.rest(), has_commas ? ',' : ' ')) {
-        run(instantiate(loop, value, ++serial_));
+      for (std::int64_t count = symbols_.value_of(keyword); count > 0 && !body.empty(); --count) {
+        run(body);
       }
     }
   }
@@ -185,37 +183,34 @@ class Expander {
     Scanner in(heading);
     const std::string label(is_armasm && in.accept("$") ? in.word() : "");
     const std::string name = lower_case(in.word());
-    Macro macro{is_armasm ? "$" : keyword.mark == '%' ? "%" : "\\", {}, std::move(body)};
+    Macro macro{is_armasm ? "$" : "%", {}, std::move(body)};
     if (keyword.mark == '%') {
-      for (int n = 1; n <= 20; ++n) macro.parameters.push_back({std::to_string(n)});
+      const std::int64_t count = std::min<std::int64_t>(evaluate_expression(in.rest(), {}), 99);
+      if (!std::ranges::all_of(in.rest(), is_digit)) in.fail("a plain number of parameters");
+      for (int n = 1; n <= count; ++n) macro.parameters.push_back({std::to_string(n)});
     } else {
       macro.parameters = read_parameters(in.rest());
     }
     if (is_armasm) macro.body.erase(macro.body.begin());
     if (!label.empty()) macro.parameters.push_back({label});
-    macros_[name] = std::move(macro);
+    if (!macros_.emplace(name, std::move(macro)).second) throw Error("a second macro of this name");
   }
 
-  bool invoke(const Line& line, std::string_view text) {
+  bool invoke(std::string_view text) {
     Scanner in(text);
     const auto found = macros_.find(lower_case(in.word()));
-    if (found == macros_.end()) return false;
-    Lines body = instantiate(found->second, in.rest(), ++serial_);
-    for (Line& inner : body) inner.number = inner.number == 0 ? line.number : inner.number;
-    const std::size_t open = conditionals_.depth();
-    run(body);
-    if (std::exchange(is_leaving_, false)) conditionals_.close_to(open);
-    return true;
+    if (found != macros_.end()) run(instantiate(found->second, in.rest(), ++serial_));
+    return found != macros_.end();
   }
 
   const Isa& isa_;
   Dialect dialect_;
+  const Build& build_;
   bool is_indented_ = false;
   Symbols symbols_;
   Conditionals conditionals_;
   std::map<std::string, Macro> macros_;
   Lines out_;
-  bool is_leaving_ = false;
   int depth_ = 0;
   int work_ = 0;
   int serial_ = 0;
@@ -223,8 +218,8 @@ class Expander {
 
 }  // namespace
 
-Lines expand_macros(const Isa& isa, Dialect dialect, const Lines& lines) {
-  return Expander(isa, dialect).expand(lines);
+Lines expand_macros(const Isa& isa, Dialect dialect, const Lines& lines, const Build& build) {
+  return Expander(isa, dialect, build).expand(lines);
 }
 
 }  // namespace byconst::assembly

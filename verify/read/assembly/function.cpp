@@ -6,7 +6,9 @@
 #include <set>
 
 #include "target/row.hpp"
-#include "verify/read/assembly/directives.hpp"
+#include "target/runtime.hpp"
+#include "verify/read/assembly/entry.hpp"
+#include "verify/read/assembly/statement.hpp"
 
 namespace byconst::assembly {
 namespace {
@@ -14,257 +16,225 @@ namespace {
 using Kind = Operand::Kind;
 
 constexpr std::size_t longest_function = 10'000;
-constexpr std::int64_t elsewhere = -1;  // the value of a label that is not in the file
 
-std::optional<std::int64_t> try_evaluate(std::string_view text, const LineContext& context) {
-  try {
-    return evaluate_expression(text, context);
-  } catch (const Error&) {
-    return std::nullopt;
-  }
+bool is_fixed_address(const Operand& operand) {
+  return operand.kind == Kind::memory && !operand.reg.exists();
 }
 
-// In an object that is not yet linked, a jump to another file shows a target that means nothing.
-bool is_unlinked_jump(const Unit& unit, std::size_t index, std::int64_t target) {
-  const Listed& listed = *unit.statements()[index].line.listed;
-  const bool has_blank_offset = unit.isa().family == Family::x86_64 && listed.bytes.size() >= 5 &&
-                                target == Int128{listed.address} + std::ssize(listed.bytes);
-  const bool names_other = !listed.target.empty() &&
-                           listed.target.find_first_of("+-") == std::string::npos && target == 0 &&
-                           unit.find_label(listed.target, index) == nullptr;
-  return has_blank_offset || names_other;
-}
+// Gathers what control can reach. A piece is keyed by its statement or, below 0, by its place among
+// those that stand for another file's code.
+class Gatherer {
+ public:
+  explicit Gatherer(const Unit& unit, std::map<std::int64_t, Origin> origins = {})
+      : unit_(unit), origins_(std::move(origins)) {}
 
-std::int64_t find_target(const Unit& unit, std::size_t index, std::string_view text) {
-  const Statement& statement = unit.statements()[index];
-  const auto& listed = statement.line.listed;
-  Scanner in(text);
-  if (in.accept_word("short") || in.accept_word("near")) in.accept_word("ptr");
-  const bool is_relocated = listed && !listed->relocation.empty();
-  if (const Label* label = unit.find_label(is_relocated ? listed->relocation : in.rest(), index)) {
-    return static_cast<std::int64_t>(label->statement);
-  }
-  if (is_relocated) return elsewhere;
-  // A listing gives the address in hexadecimal, or in a name such as loc_1010.
-  const std::string_view digits = in.rest().substr(in.rest().rfind('_') + 1);
-  const bool is_bare = listed && std::ranges::all_of(digits, is_hex_digit);
-  const auto address = try_evaluate(is_bare ? "0x" + std::string(digits) : std::string(in.rest()),
-                                    unit.context(index));
-  const bool knows_sizes =
-      listed || unit.isa().family <= Family::aarch64 || address == statement.address;
-  if (!address || !knows_sizes || (listed && is_unlinked_jump(unit, index, *address))) {
-    return elsewhere;
-  }
-  if (const auto found = unit.statement_at(*address, statement.section)) {
-    return static_cast<std::int64_t>(*found);
-  }
-  // A fragment of a listing may branch to just past its end.
-  const auto& last = unit.statements().back().line.listed;
-  const bool is_end =
-      last && !last->bytes.empty() && *address == Int128{last->address} + std::ssize(last->bytes);
-  return is_end ? std::ssize(unit.statements()) : elsewhere;
-}
-
-// A label operand's value is the index of a statement.
-Program parse_statement(const Unit& unit, std::size_t index) {
-  const Line& line = unit.statements()[index].line;
-  LineContext context = unit.context(index);
-  context.branch_target = [&](std::string_view text) { return find_target(unit, index, text); };
-  Program program;
-  try {
-    program = parse_instruction(unit.isa(), line.text, context);
-  } catch (const Error& error) {
-    throw LineError(line.number, error.what());
-  }
-  for (Instruction& instruction : program) instruction.line = line.number;
-  const bool has_literal =
-      std::ranges::count(program[0].operands, Kind::literal, &Operand::kind) != 0;
-  if (program.size() == 1 && context.bytes != 0 && !has_literal) {
-    program[0].bytes = static_cast<std::uint8_t>(context.bytes);
-  }
-  return program;
-}
-
-std::optional<Instruction> try_statement(const Unit& unit, std::size_t index) {
-  try {
-    return parse_statement(unit, index).back();
-  } catch (const LineError&) {
-    return std::nullopt;
-  }
-}
-
-bool falls_through(const Instruction& instruction) {
-  return flow(instruction) == Flow::next || is_conditional(instruction);
-}
-
-// ---- Which function
-
-bool is_code(const Unit& unit, std::size_t index) {
-  return index < unit.statements().size() && !unit.statements()[index].is_data;
-}
-
-// By statement. A function starts at a label that is declared, or that nothing else leads to.
-std::map<std::size_t, std::string> find_entries(const Unit& unit) {
-  std::map<std::size_t, std::string> names;
-  std::set<std::size_t> declared;
-  for (const Label& label : unit.labels()) {
-    if (!is_code(unit, label.statement) || (is_local_label(label.name) && !label.is_declared)) {
-      continue;
+  Function gather(const Label& entry) && {
+    function_.name = entry.name;
+    function_.state = unit_.statements[entry.statement].state;
+    function_.surroundings.must_return = entry.is_declared;
+    for (pending_ = {entry.statement}; !pending_.empty();) {
+      const std::size_t index = pending_.extract(pending_.begin()).value();
+      if (pieces_.size() == longest_function) {
+        throw Error(fmt::format("the function has more than {} instructions", longest_function));
+      }
+      if (!pieces_.contains(key(index))) read(index);
     }
-    if (label.is_declared || !names.contains(label.statement)) names[label.statement] = label.name;
-    if (label.is_declared) declared.insert(label.statement);
-  }
-  std::set<std::size_t> reached;
-  std::optional<std::size_t> first;
-  bool arrives = false;
-  for (std::size_t index = 0; index < unit.statements().size(); ++index) {
-    if (!is_code(unit, index)) continue;
-    if (!first) first = index;
-    if (arrives) reached.insert(index);
-    const auto instruction = try_statement(unit, index);
-    if (instruction && mnemonic(*instruction) == "nop" && !names.contains(index)) {
-      continue;  // padding
+    if (unit_.lines_between && origins_.empty()) {
+      auto origins = unit_.lines_between(unit_.statements[pieces_.lower_bound(0)->first].address,
+                                         unit_.statements[pieces_.rbegin()->first].address);
+      if (!origins.empty()) return Gatherer(unit_, std::move(origins)).gather(entry);
     }
-    arrives = instruction ? falls_through(*instruction) : index == first || arrives;
-    if (instruction && flow(*instruction) == Flow::jump) {
-      reached.insert(instruction->operands.back().value);
+    for (const auto& [from, to] : arrivals_at_data_) {
+      if (!is_end(to))
+        pieces_[from].program.push_back(
+            stand_in(to, "control runs into data, which is not decoded"));
+    }
+    join(key(entry.statement));
+    add_constants(unit_.statements[entry.statement].section);
+    return std::move(function_);
+  }
+
+ private:
+  struct Piece {
+    Program program;
+    std::int64_t target = 0;
+  };
+
+  static std::int64_t key(std::size_t index) { return static_cast<std::int64_t>(index); }
+
+  Origin origin(std::size_t index) const {
+    const auto found = origins_.find(unit_.statements[index].address);
+    return found != origins_.end() && found->second.line > 0 ? found->second
+                                                             : origin_of(unit_, index);
+  }
+
+  // It is known by its operand, the index of the reason.
+  Instruction stand_in(std::size_t index, std::string why) {
+    Instruction nothing = unit_.isa->match("nop", {}).value();
+    nothing.origin = origin(index);
+    nothing.hoisted = true;
+    nothing.operands.push_back({.value = std::ssize(reasons_)});
+    reasons_.push_back(std::move(why));
+    return nothing;
+  }
+
+  void read(std::size_t index) {
+    Piece& piece = pieces_[key(index)];
+    Parsed parsed;
+    try {
+      if (unit_.statements[index].is_data)
+        throw Error("control runs into data, which is not decoded");
+      if (unit_.statements[index].state != function_.state)
+        throw Error("this changes between Arm and Thumb");
+      parsed = parse_statement(unit_, index);
+    } catch (const Error& error) {
+      piece.program = {stand_in(index, error.what())};
+      return;
+    }
+    piece.program = parsed.program;
+    for (Instruction& instruction : piece.program) instruction.origin = origin(index);
+    const Flow way = flow(piece.program.back());
+    if (way == Flow::jump || way == Flow::call) piece.target = target_of(parsed, index);
+    if (!parsed.falls_through()) return;
+    const std::size_t next = index + parsed.length;
+    if (next == unit_.statements.size()) return;
+    if (only_data_from(next)) {
+      arrivals_at_data_.emplace_back(key(index), next);
+    } else if (follows(next - 1, parsed)) {
+      pending_.insert(next);
+    } else {
+      piece.program.push_back(
+          stand_in(index, "what follows this instruction in memory is not known"));
     }
   }
-  std::erase_if(names, [&](const auto& entry) {
-    return entry.first != first && reached.contains(entry.first) && !declared.contains(entry.first);
-  });
-  const auto label = std::ranges::find(unit.labels(), first.value_or(0), &Label::statement);
-  if (first) names.try_emplace(*first, label != unit.labels().end() ? label->name : "");
-  return names;
-}
 
-std::string list_of(const std::map<std::size_t, std::string>& entries) {
-  constexpr int most_shown = 10;
-  std::string text;
-  int count = 0;
-  for (const auto& [index, name] : entries) {
-    if (++count > most_shown) {
-      return fmt::format("{} and {} more", text, entries.size() - most_shown);
-    }
-    text += fmt::format("{}{}", text.empty() ? "" : ", ",
-                        name.empty() ? "code with no label" : quote(name));
+  bool only_data_from(std::size_t index) const {
+    return std::ranges::all_of(std::span(unit_.statements).subspan(index), &Statement::is_data);
   }
-  return text;
-}
 
-// How well a label answers to a name: as it is, in another case, or demangled, mangled or prefixed.
-int likeness(const std::string& label, const std::string& name) {
-  if (label == name) return 3;
-  if (lower_case(label) == lower_case(name)) return 2;
-  std::string_view plain = std::string_view(label).substr(0, label.find_first_of("(<@"));
-  plain.remove_prefix(plain.find_last_of(" :") + 1);
-  const bool is_mangled =
-      label.find("_Z") < 2 && label.find(std::to_string(name.size()) + name) != std::string::npos;
-  const bool is_alike = lower_case(plain) == lower_case(name) || label == '_' + name ||
-                        label.starts_with('?' + name + '@');
-  return is_alike || is_mangled ? 1 : 0;
-}
+  // Whether the next statement starts where this one ends.
+  bool follows(std::size_t index, const Parsed& parsed) const {
+    const Statement& before = unit_.statements[index];
+    const Statement& after = unit_.statements[index + 1];
+    if (before.section != after.section) return false;
+    if (!before.line.listed || !after.line.listed) return true;
+    const Int128 distance = Int128{after.address} - before.address;
+    if (!before.line.listed->bytes.empty())
+      return distance == std::ssize(before.line.listed->bytes);
+    // IDA shows several moves as one.
+    const bool may_be_long =
+        unit_.isa->family == Family::x86_64 || lower_case(before.line.text).starts_with("mov");
+    return distance <= (may_be_long ? 16 : 4 * std::ssize(parsed.program));
+  }
 
-std::pair<std::size_t, std::string> choose_entry(const Unit& unit, const std::string& name) {
-  std::map<std::size_t, std::string> entries;
-  for (int wanted = 3; wanted > 0 && entries.empty() && !name.empty(); --wanted) {
-    for (const Label& label : unit.labels()) {
-      if (is_code(unit, label.statement) && likeness(label.name, name) == wanted) {
-        entries[label.statement] = label.name;
+  // A fragment may end in its pool, or in padding.
+  bool is_end(std::size_t index) const {
+    for (; index < unit_.statements.size(); ++index) {
+      const Statement& data = unit_.statements[index];
+      const auto is_loaded = [&](const auto& piece) {
+        return std::ranges::any_of(piece.second.program, [&](const Instruction& one) {
+          return std::ranges::any_of(one.operands, [&](const Operand& operand) {
+            return is_fixed_address(operand) && operand.value == data.address;
+          });
+        });
+      };
+      if (data.is_labelled || std::ranges::any_of(pieces_, is_loaded)) return true;
+      if (!data.line.listed || data.line.listed->bytes.empty() ||
+          std::ranges::any_of(data.line.listed->bytes, std::identity{})) {
+        return false;
       }
     }
+    return true;
   }
-  const bool is_found = !entries.empty();
-  if (!is_found) entries = find_entries(unit);
-  if (entries.empty()) throw Error("there is no instruction in it");
-  if (!name.empty() && !is_found) {
-    throw Error(fmt::format("there is no function {}; it has {}", quote(name), list_of(entries)));
-  }
-  if (entries.size() == 1) return *entries.begin();
-  if (entries.begin()->second.empty()) parse_statement(unit, entries.begin()->first);
-  throw Error(
-      fmt::format("it has several functions; choose one with --function: {}", list_of(entries)));
-}
 
-// ---- What can run
-
-// The statement that runs when control gets to `index`; past the last one, the fragment is over.
-std::size_t running_statement(const Unit& unit, std::size_t index) {
-  const auto& all = unit.statements();
-  while (index < all.size() && all[index].is_data && all[index].is_aside) ++index;
-  if (index == all.size() || !all[index].is_data) return index;
-  const bool is_pool = all[index].is_labelled || all[index].line.listed;
-  const auto rest = std::span(all).subspan(index);
-  if (is_pool && std::ranges::all_of(rest, &Statement::is_data)) return all.size();
-  throw LineError(all[index].line.number, "control runs into data, which is not decoded");
-}
-
-void require_linked(const Line& line, const Instruction& instruction) {
-  const bool is_relocated = line.listed && !line.listed->relocation.empty();
-  // LLVM names many RISC-V labels .L0, and a listing shows none of them.
-  if (is_relocated && flow(instruction) == Flow::jump &&
-      is_one_of(trimmed(line.listed->relocation), {".L0", ".text"})) {
-    throw LineError(line.number,
-                    "this branch has no target until it is linked; give the object file");
-  }
-  if (flow(instruction) == Flow::next && is_relocated) {
-    throw LineError(line.number,
-                    fmt::format("this refers to {}, which only the linker can reach: a call cannot "
-                                "be verified, and for data give the object file",
-                                quote(line.listed->relocation)));
-  }
-}
-
-std::map<std::size_t, Program> reachable_statements(const Unit& unit, std::size_t entry) {
-  std::map<std::size_t, Program> reached;
-  std::set<std::size_t> pending = {entry};
-  while (!pending.empty()) {
-    const std::size_t index = pending.extract(pending.begin()).value();
-    if (index == unit.statements().size() || reached.contains(index)) continue;
-    if (reached.size() == longest_function) {
-      throw Error(fmt::format("the function has more than {} instructions", longest_function));
+  std::int64_t target_of(const Parsed& parsed, std::size_t index) {
+    if (parsed.target) {
+      if (*parsed.target < unit_.statements.size()) pending_.insert(*parsed.target);
+      return key(*parsed.target);
     }
-    Instruction& last = reached.emplace(index, parse_statement(unit, index)).first->second.back();
-    require_linked(unit.statements()[index].line, last);
-    if (falls_through(last)) pending.insert(running_statement(unit, index + 1));
-    if (flow(last) != Flow::jump) continue;
-    std::int64_t& target = last.operands.back().value;
-    if (target < static_cast<std::int64_t>(entry)) {
-      throw LineError(last.line, "this jumps out of the function, and a call cannot be verified");
-    }
-    target = static_cast<std::int64_t>(running_statement(unit, target));
-    pending.insert(target);
+    std::string name = parsed.target_name.substr(0, parsed.target_name.find('@'));
+    std::optional<Instruction> routine = runtime_routine(*unit_.isa, name);
+    if (routine) routine->origin = origin(index);
+    if (routine && !std::ranges::contains(function_.routines, name))
+      function_.routines.push_back(name);
+    const std::string why = fmt::format(
+        "{} {} cannot be verified, since the file does not define it",
+        flow(parsed.program.back()) == Flow::call ? "a call to" : "a jump to", quote(name));
+    pieces_[--outside_].program = {routine ? *routine : stand_in(index, why)};
+    return outside_;
   }
-  return reached;
-}
 
-Program joined(const std::map<std::size_t, Program>& statements) {
-  Program program;
-  std::map<std::int64_t, std::int64_t> starts;
-  for (const auto& [index, part] : statements) {
-    starts[static_cast<std::int64_t>(index)] = std::ssize(program);
-    program.insert(program.end(), part.begin(), part.end());
+  void join(std::int64_t entry) {
+    Program& program = function_.program;
+    std::map<std::int64_t, std::int64_t> starts;
+    std::int64_t size = 0;
+    for (const auto& [at, piece] : pieces_)
+      starts[at] = std::exchange(size, size + std::ssize(piece.program));
+    function_.surroundings.entry = starts.at(entry);
+    for (const auto& [at, piece] : pieces_) {
+      for (Instruction instruction : piece.program) {
+        if (std::exchange(instruction.hoisted, false)) {
+          function_.surroundings.unread[program.size()] = reasons_[instruction.operands[0].value];
+          instruction.operands.clear();
+        } else if (flow(instruction) == Flow::jump || flow(instruction) == Flow::call) {
+          instruction.operands.back().value =
+              starts.contains(piece.target) ? starts[piece.target] : size;
+        }
+        function_.takes_addresses |= effects(instruction).transfers == 0 &&
+                                     std::ranges::any_of(instruction.operands, is_fixed_address);
+        program.push_back(std::move(instruction));
+      }
+    }
+    function_.is_whole = outside_ == 0 && reasons_.empty();
   }
-  for (Instruction& instruction : program) {
-    if (flow(instruction) != Flow::jump) continue;
-    std::int64_t& target = instruction.operands.back().value;
-    target = starts.contains(target) ? starts[target] : std::ssize(program);
+
+  // An instruction that runs is no constant in a listing: it is where an unlinked load points.
+  void add_constants(int section) {
+    Constants& constants = function_.surroundings.constants;
+    constants = unit_.constants;
+    for (std::size_t index = 0; index < unit_.statements.size() && !unit_.is_object; ++index) {
+      const Statement& statement = unit_.statements[index];
+      const auto& listed = statement.line.listed;
+      if (!listed || statement.section != section || listed->is_writable ||
+          !listed->relocation.empty() || pieces_.contains(key(index))) {
+        continue;
+      }
+      constants.add(statement.address, listed->bytes.empty() ? unit_.bytes_of(index)
+                                                             : std::string(listed->bytes.begin(),
+                                                                           listed->bytes.end()));
+    }
   }
-  return program;
-}
+
+  const Unit& unit_;
+  std::map<std::int64_t, Origin> origins_;  // by address
+  Function function_;
+  std::map<std::int64_t, Piece> pieces_;
+  std::set<std::size_t> pending_;
+  std::vector<std::pair<std::int64_t, std::size_t>> arrivals_at_data_;
+  std::vector<std::string> reasons_;
+  std::int64_t outside_ = 0;
+};
 
 // The hardware follows the `it`, and the lifter the conditions that are written.
-void check_it_blocks(const Program& program) {
+void check_it_blocks(const Function& function) {
+  const Program& program = function.program;
+  std::set<std::int64_t> targets;
+  for (const Instruction& one : program) {
+    if (flow(one) == Flow::jump) targets.insert(one.operands.back().value);
+  }
   for (std::size_t i = 0; i < program.size(); ++i) {
     if (program[i].row->timing != Timing::if_then) continue;
     const std::string_view name = mnemonic(program[i]);
     const auto condition = static_cast<Condition>(program[i].operands[0].value);
     for (std::size_t n = 1; n < name.size() && i + n < program.size(); ++n) {
+      if (function.surroundings.unread.contains(i + n)) break;
+      const Origin& origin = program[i + n].origin;
+      if (targets.contains(static_cast<std::int64_t>(i + n)))
+        throw LineError(origin, "a branch leads into this IT block");
       const Condition due = name[n] == 't' ? condition : opposite(condition);
       if (program[i + n].condition == due) continue;
-      throw LineError(program[i + n].line,
-                      fmt::format("the IT block above needs the condition {} here",
-                                  quote(condition_name(due))));
+      throw LineError(origin, fmt::format("the IT block above needs the condition {} here",
+                                          quote(condition_name(due))));
     }
   }
 }
@@ -276,8 +246,8 @@ void name_literals(const Isa& isa, Program& program, const Constants& constants)
         instruction.operands[1].reg.exists()) {
       continue;
     }
-    const auto address = static_cast<std::uint64_t>(instruction.operands[1].value);
-    const auto value = read_constant(constants, address, instruction.operands[0].reg.bits);
+    const auto value =
+        constants.read(instruction.operands[1].value, instruction.operands[0].reg.bits);
     if (!value) continue;
     const std::array<Operand, 2> operands = {
         instruction.operands[0],
@@ -292,22 +262,10 @@ void name_literals(const Isa& isa, Program& program, const Constants& constants)
 }  // namespace
 
 Function read_function(const Unit& unit, const std::string& name) {
-  const auto [entry, label] = choose_entry(unit, name);
-  const Statement& first = unit.statements()[entry];
-  Function function{label, joined(reachable_statements(unit, entry)), unit.constants(first.section),
-                    first.state};
-  check_it_blocks(function.program);
-  name_literals(unit.isa(), function.program, function.constants);
+  Function function = Gatherer(unit).gather(choose_entry(unit, name));
+  check_it_blocks(function);
+  name_literals(*unit.isa, function.program, function.surroundings.constants);
   return function;
-}
-
-int count_readable(const Unit& unit) {
-  constexpr std::size_t enough = 300;
-  int count = 0;
-  for (std::size_t index = 0; index < std::min(unit.statements().size(), enough); ++index) {
-    if (is_code(unit, index) && try_statement(unit, index)) ++count;
-  }
-  return count;
 }
 
 }  // namespace byconst::assembly

@@ -3,22 +3,23 @@
 
 #include <string>
 
+#include "target/lift.hpp"
 #include "verify/read/assembly/unit.hpp"
 
 namespace byconst::assembly {
 
 struct Function {
   std::string name;
-  Program program;
-  Constants constants;
+  Program program;  // with all that it calls
+  Surroundings surroundings;
   ArmState state = ArmState::unstated;
+  bool is_whole = true;               // each instruction is its own, and was read
+  bool takes_addresses = false;       // so that its result may depend on where it lies
+  std::vector<std::string> routines;  // of the runtime library
 };
 
-// `name` may be empty if there is only one. Throws LineError for an instruction that can run and
-// cannot be read, and Error if there is no such function.
+// `name` may be empty if there is only one. What cannot be read is marked in the surroundings.
+// Throws Error if there is no such function.
 Function read_function(const Unit& unit, const std::string& name);
-
-// How many of its first statements are instructions of its set.
-int count_readable(const Unit& unit);
 
 }  // namespace byconst::assembly

@@ -8,7 +8,13 @@ namespace {
 // Editors and web pages put these in place of spaces and minus signs.
 std::string with_plain_characters(std::string_view text) {
   std::string plain;
-  while (!text.empty()) {
+  for (bool in_string = false; !text.empty();) {
+    if (text[0] == '"' && !plain.ends_with('\\')) in_string = !in_string;
+    if (in_string || (text[0] >= ' ' && text[0] <= '~')) {
+      plain += text[0];
+      text.remove_prefix(1);
+      continue;
+    }
     std::size_t taken = 0;
     for (const auto& [fancy, simple] : {std::pair<std::string_view, const char*>{"\u00A0", " "},
                                         {"\t", " "},
@@ -53,7 +59,8 @@ Lines split_lines(std::string_view text) {
     const std::size_t end = std::min(text.find_first_of("\n\r"), text.size());
     std::string line = with_plain_characters(text.substr(0, end));
     const std::string_view content = trimmed(line);
-    if (!content.empty() && !content.starts_with("```")) lines.push_back({number, std::move(line)});
+    if (!content.empty() && !content.starts_with("```"))
+      lines.push_back({{number}, std::move(line)});
     text.remove_prefix(std::min(end + 1, text.size()));
   }
   strip_line_numbers(lines);
@@ -86,33 +93,32 @@ std::pair<std::string, std::string> leading_words(std::string_view text) {
   return {std::move(first), lower_case(in.until_space())};
 }
 
-Dialect find_dialect(const Isa& isa, const Lines& lines) {
-  const auto any_line = [&](const auto& test) {
-    return std::ranges::any_of(lines, [&](const Line& line) {
-      const auto [first, second] = leading_words(line.text);
-      return !first.empty() && std::string_view(";#@/*").find(first[0]) == std::string_view::npos &&
-             test(first, second, lower_case(line.text));
-    });
-  };
-  using Text = const std::string&;
-  if (isa.family != Family::x86_64) {
-    const bool is_armasm = any_line([](Text first, Text second, Text /*all*/) {
-      return is_one_of(first,
-                       {"area", "export", "code16", "code32", "thumb", "dcd", "mend", "endp"}) ||
-             is_one_of(second, {"equ", "rn", "dcd", "proc"});
-    });
-    return is_armasm ? Dialect::armasm : Dialect::gnu;
+std::optional<Dialect> stated_dialect(const Isa& isa, const Lines& lines) {
+  const bool is_x86 = isa.family == Family::x86_64;
+  std::optional<Dialect> stated;
+  for (const Line& line : lines) {
+    const auto [first, second] = leading_words(line.text);
+    if (first.empty() || std::string_view(";#@/*").contains(first[0])) continue;
+    const bool is_procedure =
+        (second == "proc" && split_list(line.text, ' ').size() == 2) || line.text.contains(" PROC");
+    if (!is_x86 && (is_procedure || is_one_of(second, {"equ", "rn", "dcd"}) ||
+                    is_one_of(first, {"area", "export", "code16", "code32", "thumb", "dcd", "mend",
+                                      "endp", "get"}))) {
+      return Dialect::armasm;
+    }
+    if (is_x86 && (is_procedure || first == ".code" || second == "macro")) return Dialect::masm;
+    if (is_x86 && (first[0] == '%' || is_one_of(first, {"section", "global", "bits", "[bits"}))) {
+      return Dialect::nasm;
+    }
+    if (first.size() > 2 && first[0] == '.' && is_letter(first[1]) && !first.ends_with(':')) {
+      stated = Dialect::gnu;
+    }
+    // GNU as would add the size to the address.
+    const std::string lower = lower_case(line.text);
+    if (is_x86 && !stated && std::min(lower.find("word ["), lower.find("byte [")) < lower.find(';'))
+      stated = Dialect::nasm;
   }
-  const bool is_gnu = any_line([](Text first, Text /*second*/, Text all) {
-    return is_one_of(first,
-                     {".intel_syntax", ".text", ".globl", ".global", ".macro", ".equ", ".set"}) ||
-           (first[0] != '%' && std::min(all.find("%r"), all.find("%e")) < all.find(';'));
-  });
-  if (is_gnu) return Dialect::gnu;
-  const bool is_masm = any_line([](Text first, Text second, Text all) {
-    return first == ".code" || second == "proc" || all.find(" ptr") != std::string::npos;
-  });
-  return is_masm ? Dialect::masm : Dialect::nasm;
+  return stated;
 }
 
 }  // namespace byconst::assembly

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "verify/read/assembly/directives.hpp"
 #include "verify/read/assembly/lines.hpp"
 
 namespace byconst::assembly {
@@ -30,11 +31,14 @@ std::optional<Columns> read_address(Scanner& in) {
   std::string_view token = in.until_space();
   const bool has_colon = token.ends_with(':');
   if (has_colon || token.ends_with(']')) token.remove_suffix(1);
+  const bool is_writable = names_writable_data(token.substr(0, token.find(':')));
   token.remove_prefix(token.find_last_of(":[") + 1);
   const auto address = hexadecimal(token);
   const bool is_long = token.size() >= 6 && std::ranges::any_of(token, is_digit);
   if (!address || !(has_colon || is_long)) return std::nullopt;
-  return Columns{{static_cast<std::int64_t>(*address)}, "", is_long && is_digit(token[0])};
+  return Columns{{.address = static_cast<std::int64_t>(*address), .is_writable = is_writable},
+                 "",
+                 is_long && is_digit(token[0])};
 }
 
 // Groups of equally many digits, each a little-endian number, one space apart.
@@ -80,7 +84,7 @@ std::optional<Columns> read_columns(std::string_view line) {
     columns->text = std::string(in.rest().substr(1, in.rest().size() - 3)) + ':';
     return columns;
   }
-  if (in.peek() == '<' && in.rest().find(">:") != npos) in.take(in.rest().find(">:") + 2);
+  if (in.peek() == '<' && in.rest().contains(">:")) in.take(in.rest().find(">:") + 2);
   read_bytes(in, *columns);
   columns->text = in.rest();
   read_target(*columns);
@@ -139,8 +143,9 @@ void mark_bare_labels(Lines& lines) {
     const std::string_view name = in.word();
     const bool is_state =
         is_one_of(lower_case(name), {"code16", "code32"}) || name.starts_with('.');
-    const bool is_followed_by_code = !lines[i + 1].text.empty() && lines[i + 1].text[0] != ';';
-    const bool is_name = name.find('_') != npos || is_followed_by_code;
+    const bool is_followed_by_code = !lines[i + 1].text.empty() && lines[i + 1].text[0] != ';' &&
+                                     leading_words(lines[i + 1].text).second != "endp";
+    const bool is_name = name.contains('_') || is_followed_by_code;
     if (!name.empty() && is_name && !is_state && (in.at_end() || in.peek() == ';')) {
       line.text = std::string(name) + ':';
     }
@@ -149,18 +154,29 @@ void mark_bare_labels(Lines& lines) {
 
 }  // namespace
 
+std::optional<Line> read_listed_line(std::string_view text) {
+  auto columns = read_columns(text);
+  if (!columns) return std::nullopt;
+  return Line{{}, std::move(columns->text), std::move(columns->listed)};
+}
+
 bool read_listing(Lines& lines) {
   if (!is_listing(lines)) return false;
   Lines kept;
+  bool is_writable = false;
   for (Line& line : lines) {
+    if (Scanner in(line.text); in.accept("disassembly of section")) {
+      is_writable = names_writable_data(in.rest());
+    }
     const std::string relocation = take_relocation(line.text);
     auto columns = read_columns(line.text);
     Listed* previous = !kept.empty() && kept.back().listed ? &*kept.back().listed : nullptr;
     if (!columns) {
       const std::string label = label_in(line.text);
-      if (!label.empty()) kept.push_back({line.number, label});
+      if (!label.empty()) kept.push_back({line.origin, label});
     } else if (!columns->text.empty()) {
-      kept.push_back({line.number, std::move(columns->text), std::move(columns->listed)});
+      columns->listed.is_writable |= is_writable;
+      kept.push_back({line.origin, std::move(columns->text), std::move(columns->listed)});
     } else if (previous != nullptr) {  // a long instruction's bytes go on
       std::ranges::copy(columns->listed.bytes, std::back_inserter(previous->bytes));
     }

@@ -12,10 +12,6 @@ std::string_view unquoted(std::string_view text) {
   return is_quoted ? text.substr(1, text.size() - 2) : text;
 }
 
-bool takes_rest(const Macro& macro) {
-  return std::ranges::any_of(macro.parameters, &Macro::Parameter::takes_rest);
-}
-
 std::size_t index_of(const Macro& macro, std::string_view name) {
   const auto& all = macro.parameters;
   const auto exact = std::ranges::find(all, name, &Macro::Parameter::name);
@@ -25,48 +21,13 @@ std::size_t index_of(const Macro& macro, std::string_view name) {
          all.begin();
 }
 
-// To GNU as a space parts arguments as a comma does, unless an operator stands beside it.
-std::vector<std::string_view> split_at_spaces_too(std::string_view text) {
-  const auto is_operator = [](char c) {
-    return std::string_view("+-*/<>&|^=").find(c) != std::string_view::npos;
-  };
-  std::vector<std::string_view> arguments;
-  for (const std::string_view part : split_list(text)) {
-    arguments.push_back(part.substr(0, 0));
-    for (const std::string_view word : split_list(part, ' ')) {
-      std::string_view& last = arguments.back();
-      if (last.empty() || is_operator(last.back()) || is_operator(word.front())) {
-        last = {last.begin(), word.end()};
-      } else {
-        arguments.push_back(word);
-      }
-    }
-  }
-  return arguments;
-}
-
 std::vector<std::string> bind(const Macro& macro, std::string_view text) {
-  std::vector<std::string_view> arguments = split_at_spaces_too(text);
-  if (macro.sigil != "\\" || (arguments.size() > macro.parameters.size() && !takes_rest(macro))) {
-    arguments = split_list(text);
-  }
-  std::vector<std::string> values;
-  for (const Macro::Parameter& parameter : macro.parameters) values.push_back(parameter.fallback);
-  std::size_t next = 0;
-  for (const std::string_view argument : arguments) {
-    Scanner in(argument);
-    const std::size_t named = index_of(macro, in.word());
-    if (named < values.size() && in.accept("=")) {
-      values[named] = unquoted(in.rest());
-      continue;
-    }
-    if (next == values.size()) throw Error("the macro is given too many arguments");
-    if (macro.parameters[next].takes_rest) {
-      values[next] = text.substr(argument.data() - text.data());
-      break;
-    }
-    if (!argument.empty()) values[next] = unquoted(argument);
-    ++next;
+  const std::vector<std::string_view> arguments = split_list(text);
+  if (arguments.size() > macro.parameters.size())
+    throw Error("the macro is given too many arguments");
+  std::vector<std::string> values(macro.parameters.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    values[i] = arguments[i] == "|" ? macro.parameters[i].fallback : unquoted(arguments[i]);
   }
   return values;
 }
@@ -85,7 +46,7 @@ std::vector<Macro::Parameter> read_parameters(std::string_view text) {
     in.accept("$");
     if (in.peek_word().empty()) in.fail("a parameter");
     Macro::Parameter& parameter = parameters.emplace_back(Macro::Parameter{std::string(in.word())});
-    if (in.accept(":")) parameter.takes_rest = lower_case(in.word()) == "vararg";
+    if (in.accept(":") && !in.accept_word("req")) in.fail("REQ");
     if (in.accept("=")) parameter.fallback = unquoted(in.take(in.rest().find_first_of(", ")));
   }
   return parameters;
@@ -99,10 +60,8 @@ Lines instantiate(const Macro& macro, std::string_view arguments, int serial) {
   };
   Lines lines = macro.body;
   for (Line& line : lines) {
-    replace_all(line.text, "%%", ".L" + std::to_string(serial));
-    replace_all(line.text, "\\@", std::to_string(serial));
+    replace_all(line.text, "%%", "@" + std::to_string(serial) + "@");
     line.text = replace_names(line.text, macro.sigil, value_of);
-    replace_all(line.text, "\\()", "");
   }
   return lines;
 }

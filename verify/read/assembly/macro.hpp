@@ -1,4 +1,4 @@
-// A macro of GNU as, NASM, MASM or armasm. They differ in how a parameter is marked.
+// A macro of NASM, MASM or armasm. They differ in how a parameter is marked.
 #pragma once
 
 #include <string>
@@ -13,14 +13,13 @@ struct Macro {
   struct Parameter {
     std::string name;
     std::string fallback;
-    bool takes_rest = false;
   };
-  std::string sigil;  // \x, %1, $x, or none
+  std::string sigil;  // %1, $x, or none
   std::vector<Parameter> parameters;
   Lines body;
 };
 
-// "a, b=2, rest:vararg", or with spaces for commas.
+// "a, b:req" or "$a, $b=2".
 std::vector<Macro::Parameter> read_parameters(std::string_view text);
 
 // The body with `arguments` filled in; `serial` makes its local labels its own. Throws Error.

@@ -18,44 +18,6 @@ std::string_view next_token(std::string_view text) {
   return text.substr(0, std::max<std::size_t>(end - text.begin(), 1));
 }
 
-// The length of the parenthesis that `text` starts with, or 0.
-std::size_t parenthesis_length(std::string_view text) {
-  if (!trimmed(text).starts_with('(')) return 0;
-  int depth = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '(') ++depth;
-    if (text[i] == ')' && --depth == 0) return i + 1;
-  }
-  return 0;
-}
-
-std::string_view inside(std::string_view parenthesis) {
-  parenthesis = trimmed(parenthesis);
-  return parenthesis.substr(1, parenthesis.size() - 2);
-}
-
-std::string with_arguments(std::string_view text, const std::vector<std::string>& parameters,
-                           std::string_view list) {
-  const std::vector<std::string_view> arguments = split_list(list);
-  std::string result =
-      replace_names(text, "", [&](std::string_view word) -> std::optional<std::string> {
-        for (std::size_t i = 0; i < parameters.size(); ++i) {
-          const bool takes_rest =
-              parameters[i] == (word == "__VA_ARGS__" ? "" : std::string(word)) + "...";
-          if (!takes_rest && parameters[i] != word) continue;
-          if (i >= arguments.size()) return "";
-          return std::string(takes_rest ? list.substr(arguments[i].data() - list.data())
-                                        : arguments[i]);
-        }
-        return std::nullopt;
-      });
-  for (std::size_t at = result.find("##"); at != std::string::npos; at = result.find("##")) {
-    const std::string_view whole = result;
-    result = std::string(trimmed(whole.substr(0, at))).append(trimmed(whole.substr(at + 2)));
-  }
-  return result;
-}
-
 }  // namespace
 
 std::string replace_names(std::string_view text, std::string_view sigil, const Replacer& replacer) {
@@ -76,19 +38,8 @@ std::string replace_names(std::string_view text, std::string_view sigil, const R
 }
 
 void Names::define(std::string_view name, std::string_view text) {
-  meanings_[std::string(name)] = {std::string(text)};
+  meanings_[std::string(name)] = text;
   spellings_[lower_case(name)] = name;
-}
-
-void Names::define_as_c(std::string_view text) {
-  const std::string_view name = Scanner(text).peek_word();
-  if (name.empty()) Scanner(text).fail("a name");
-  const std::string_view rest = trimmed(text).substr(name.size());
-  const std::size_t length = rest.starts_with('(') ? parenthesis_length(rest) : 0;
-  define(name, trimmed(rest.substr(length)));
-  if (length == 0) return;
-  const std::vector<std::string_view> parameters = split_list(inside(rest.substr(0, length)));
-  meanings_.find(name)->second.parameters.emplace(parameters.begin(), parameters.end());
 }
 
 void Names::forget(std::string_view name) { meanings_.erase(std::string(name)); }
@@ -121,24 +72,13 @@ std::string Names::expand(std::string_view text, std::vector<const Meaning*>& op
     text.remove_prefix(token.size());
     const bool is_operator = result.ends_with('%') && text.starts_with('(');  // %lo(x)
     const Meaning* meaning = is_word_part(token[0]) && !is_operator ? find(token) : nullptr;
-    const std::size_t length =
-        meaning != nullptr && meaning->parameters ? parenthesis_length(text) : 0;
-    if (meaning == nullptr || std::ranges::count(open, meaning) != 0 ||
-        (meaning->parameters && length == 0)) {
+    if (meaning == nullptr || std::ranges::contains(open, meaning)) {
       result += token;
       continue;
     }
-    std::string replacement = meaning->text;
-    if (meaning->parameters) {
-      open.push_back(nullptr);
-      const std::string arguments = expand(inside(text.substr(0, length)), open, work);
-      open.pop_back();
-      replacement = with_arguments(replacement, *meaning->parameters, arguments);
-    }
     open.push_back(meaning);
-    result += expand(replacement, open, work);
+    result += expand(*meaning, open, work);
     open.pop_back();
-    text.remove_prefix(length);
   }
   return result;
 }

@@ -1,4 +1,4 @@
-// Names that stand for text: the C preprocessor's and NASM's definitions, named numbers and named
+// Names that stand for text: NASM's definitions, named numbers and named
 // registers.
 #pragma once
 
@@ -24,8 +24,6 @@ class Names {
   explicit Names(const Isa* isa = nullptr) : isa_(isa) {}
 
   void define(std::string_view name, std::string_view text);
-  // `text` is what follows #define: NAME TEXT or NAME(A, B) TEXT.
-  void define_as_c(std::string_view text);
   void forget(std::string_view name);
   bool has(std::string_view name) const { return find(name) != nullptr; }
 
@@ -34,10 +32,7 @@ class Names {
   std::string expand(std::string_view text) const;
 
  private:
-  struct Meaning {
-    std::string text;
-    std::optional<std::vector<std::string>> parameters;
-  };
+  using Meaning = std::string;
   const Meaning* find(std::string_view name) const;
   std::string expand(std::string_view text, std::vector<const Meaning*>& open,
                      std::size_t& work) const;

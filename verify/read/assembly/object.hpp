@@ -1,19 +1,16 @@
-// ELF objects and executables, read through the listing that objdump makes of them.
+// ELF objects and executables, as the real linker and disassembler see them.
 #pragma once
 
-#include <string>
-#include <string_view>
-
-#include "target/lift.hpp"
+#include "verify/read/assembly/elf.hpp"
+#include "verify/read/assembly/unit.hpp"
 
 namespace byconst::assembly {
 
-struct Disassembly {
-  std::string listing;
-  Constants data;  // the sections that hold constants
-};
+// The instruction set that it is for, with A32 standing for all of 32-bit Arm. Throws Error.
+Family family_of(const Elf& elf);
 
-// Throws Error if the file is for another architecture or a tool is missing.
-Disassembly disassemble(std::string_view bytes);
+// An object is first linked, with its sections apart and wherever `layout`, 0 or 1, puts them.
+// Throws Error if a tool is missing or fails.
+Unit read_object(const Cpu& cpu, const Elf& elf, int layout);
 
 }  // namespace byconst::assembly

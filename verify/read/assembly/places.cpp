@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/spec.hpp"
 #include "target/row.hpp"
 
 namespace byconst::assembly {
@@ -62,7 +63,7 @@ bool reads_before_writing(const Program& program, Register reg) {
   for (const Instruction& instruction : program) {
     if (mnemonic(instruction) == "push") continue;
     const Effects all = effects(instruction);
-    const auto uses = [&](bool Use::*how) {
+    const auto uses = [&](bool Use::* how) {
       return std::ranges::any_of(
           all.uses, [&](const Use& use) { return use.reg.number == reg.number && use.*how; });
     };
@@ -71,15 +72,27 @@ bool reads_before_writing(const Program& program, Register reg) {
   return false;
 }
 
+bool writes_low_byte(const Program& program, Register reg) {
+  return std::ranges::any_of(program, [&](const Instruction& instruction) {
+    return std::ranges::any_of(effects(instruction).uses, [&](const Use& use) {
+      return use.written && use.reg == Register{reg.number, 8};
+    });
+  });
+}
+
 // MASM is for Windows, where the first two arguments come in rcx and rdx.
-void follow_windows(const Unit& unit, const Program& program, Signature& places) {
-  if (unit.isa().family != Family::x86_64 || !unit.has_procedures()) return;
-  const Register rcx = find_register(unit.isa(), "rcx").value();
+void follow_windows(const Unit& unit, Function& function, Signature& places) {
+  if (unit.isa->family != Family::x86_64 || !unit.has_procedures) return;
+  const Program& program = function.program;
+  const Register rcx = find_register(*unit.isa, "rcx").value();
   if (reads_before_writing(program, places.argument[0]) || !reads_before_writing(program, rcx)) {
     return;
   }
   places.argument[0].number = rcx.number;
-  if (places.result_array.exists()) places.result_array = find_register(unit.isa(), "rdx").value();
+  // It has no red zone, but 32 bytes above the return address.
+  function.surroundings.red_zone = 0;
+  function.surroundings.own_stack.end = 40;
+  if (places.result_array.exists()) places.result_array = find_register(*unit.isa, "rdx").value();
 }
 
 }  // namespace
@@ -89,12 +102,14 @@ bool returns(const Program& program) {
                              [](const Instruction& one) { return flow(one) == Flow::leave; });
 }
 
-Signature find_places(const Unit& unit, const Function& function, const AssemblyRequest& request) {
-  const Isa& isa = unit.isa();
-  Signature places = isa.signature(request.type, request.result, request.result_count);
-  for (Register& reg : places.argument) reg.bits = std::max<std::uint8_t>(reg.bits, 32);
+Signature find_places(const Unit& unit, Function& function, const AssemblyRequest& request) {
+  const Isa& isa = *unit.isa;
+  Signature places =
+      isa.signature(request.type, request.result,
+                    request.stores_results ? max_spec_results : request.result_count);
+  if (returns(function.program)) function.surroundings.own_stack.end = 0;
   if (request.in.empty()) {
-    follow_windows(unit, function.program, places);
+    follow_windows(unit, function, places);
   } else {
     places.argument = read_values(isa, "--in", request.in, request.type, 1)[0];
   }
@@ -108,7 +123,9 @@ Signature find_places(const Unit& unit, const Function& function, const Assembly
                                   (request.result.bits == 32 && !returns(function.program));
   for (std::vector<Register>& result : places.results) {
     if (ignores_upper_bits && result.size() == 1) {
-      result[0].bits = static_cast<std::uint8_t>(request.result.bits);
+      const bool is_byte =
+          request.is_test && request.out.empty() && writes_low_byte(function.program, result[0]);
+      result[0].bits = static_cast<std::uint8_t>(is_byte ? 8 : request.result.bits);
     }
   }
   return places;

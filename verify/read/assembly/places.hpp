@@ -6,8 +6,9 @@
 
 namespace byconst::assembly {
 
-// The calling convention, but for what the request says. Throws Error for a bad --in or --out.
-Signature find_places(const Unit& unit, const Function& function, const AssemblyRequest& request);
+// The calling convention, but for what the request says; the part of the stack that it gives the
+// function goes into its surroundings. Throws Error for a bad --in or --out.
+Signature find_places(const Unit& unit, Function& function, const AssemblyRequest& request);
 
 bool returns(const Program& program);
 

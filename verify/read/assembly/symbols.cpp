@@ -11,20 +11,6 @@ namespace {
 
 using Replacement = std::optional<std::string>;
 
-// `defined X` and `defined(X)` become 1 or 0.
-std::string with_defined_answered(std::string_view text, const Names& defines) {
-  bool is_asked = false;
-  return replace_names(text, "", [&](std::string_view word) -> Replacement {
-    if (lower_case(word) == "defined") {
-      is_asked = true;
-      return "";
-    }
-    if (!is_asked || !is_word_part(word[0])) return std::nullopt;
-    is_asked = false;
-    return defines.has(word) ? "1" : "0";
-  });
-}
-
 bool ends_in_condition(const Isa& isa, std::string_view mnemonic) {
   const auto rows = isa.definition->rows_named(lower_case(mnemonic));
   return !rows.empty() && !rows[0].slots.empty() &&
@@ -36,14 +22,19 @@ bool ends_in_condition(const Isa& isa, std::string_view mnemonic) {
 bool Symbols::define(const Keyword& keyword) {
   Scanner in(keyword.rest);
   if (keyword.mark == ' ') return false;
-  if (is_one_of(keyword.name, {"define", "xdefine", "idefine"})) {
-    defines_.define_as_c(keyword.rest);
-  } else if (is_one_of(keyword.name, {"equ", "set", "equiv", "eqv", "assign"})) {
-    const std::string_view name = in.word();
+  const std::string_view name = in.word();
+  const bool is_nasm = keyword.mark == '%';
+  if (is_nasm && is_one_of(keyword.name, {"define", "xdefine"})) {
+    if (keyword.rest.substr(name.size()).starts_with('('))
+      throw Error("a %define with parameters is not read");
+    defines_.define(name,
+                    keyword.name == "define" ? std::string(in.rest()) : defines_.expand(in.rest()));
+  } else if (is_nasm ? keyword.name == "assign"
+                     : is_one_of(keyword.name, {"equ", "set", "equiv"})) {
     in.accept(",");
     name_value(name, defines_.expand(in.rest()));
-  } else if (is_one_of(keyword.name, {"undef", "unreq"})) {
-    (keyword.name == "undef" ? defines_ : registers_).forget(in.word());
+  } else if (keyword.name == (is_nasm ? "undef" : "unreq")) {
+    (is_nasm ? defines_ : registers_).forget(name);
   } else {
     return false;
   }
@@ -73,6 +64,7 @@ void Symbols::name_value(std::string_view name, std::string_view text) {
     registers_.define(name, value);
     return;
   }
+  if (numbers_.has(name)) redefined_.define(name, "");
   try {
     numbers_.define(name, std::to_string(evaluate_expression(value, {dialect_})));
   } catch (const Error&) {
@@ -86,17 +78,22 @@ void Symbols::name_value(std::string_view name, std::string_view text) {
   }
 }
 
-bool Symbols::is_defined(const Keyword& keyword) const {
+void Symbols::require_defined(const Keyword& keyword) const {
   const std::string_view name = Scanner(keyword.rest).word();
-  return defines_.has(name) || (keyword.mark != '#' && numbers_.has(name));
+  if (defines_.has(name) || (keyword.mark != '%' && numbers_.has(name))) return;
+  throw Error("this condition asks for " + quote(name) +
+              ", which the build may define; give it with -D, or delete the condition");
 }
 
 std::int64_t Symbols::value_of(const Keyword& keyword) const {
-  if (keyword.mark != '#') {
-    return evaluate_expression(numbers_.expand(defines_.expand(keyword.rest)), {dialect_});
+  return evaluate_expression(numbers_.expand(defines_.expand(keyword.rest)), {dialect_});
+}
+
+std::string Symbols::with_later_numbers(std::string_view text) const {
+  if (in_operands(text, redefined_) != trimmed(text)) {
+    throw Error("this uses a name before it is set, and it is set more than once");
   }
-  const std::string text = defines_.expand(with_defined_answered(keyword.rest, defines_));
-  return evaluate_expression(text, with_any_symbol(Dialect::c));
+  return with_numbers(text);
 }
 
 // The mnemonic and a closing condition stay, even if a name is spelled like them.

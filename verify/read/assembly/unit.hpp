@@ -1,5 +1,5 @@
-// A file laid out in memory: its statements with their addresses, its labels and its constants.
-// Instructions are still text, so that one which never runs is never refused.
+// A file laid out in memory: its statements, its labels and its constants. Instructions are still
+// text, so that one which never runs is never refused.
 #pragma once
 
 #include <map>
@@ -7,22 +7,24 @@
 #include <string>
 #include <vector>
 
+#include "target/constants.hpp"
 #include "verify/read/assembly/lines.hpp"
 
 namespace byconst::assembly {
 
+inline constexpr std::size_t largest_object = std::size_t{64} << 20;
+
 enum class ArmState : std::uint8_t { unstated, a32, thumb };
-enum class ThumbSyntax : std::uint8_t { unstated, unified, divided };
 
 struct Statement {
   Line line;
-  std::int64_t address = 0;
-  int section = 0;  // an object's listing starts each section at 0 again
+  std::int64_t address = 0;  // of data, and of an instruction that is listed
+  int section = 0;           // an object's listing starts each section at 0 again
+  int scope = 0;             // of local labels
   bool is_data = false;
-  bool is_aside = false;  // in a section of data, which control passes by
   bool is_labelled = false;
   ArmState state = ArmState::unstated;
-  ThumbSyntax syntax = ThumbSyntax::unstated;
+  bool is_divided = false;  // Thumb as it was written before unified syntax
 };
 
 struct Label {
@@ -30,42 +32,41 @@ struct Label {
   std::size_t statement = 0;  // the next one
   std::int64_t address = 0;
   bool is_declared = false;  // as a function, or as global
+  int scope = 0;
 };
 
-class Unit {
- public:
-  // Throws LineError.
-  Unit(const Isa& isa, const Lines& lines);
+struct Unit {
+  const Isa* isa = nullptr;
+  Dialect dialect = Dialect::gnu;
+  bool is_object = false;
+  bool has_addresses = false;   // that a linker or we chose, and which its code may hold
+  bool has_procedures = false;  // MASM's PROC
+  std::vector<Statement> statements;
+  std::vector<Label> labels;
+  std::map<std::int64_t, std::string> externals;  // what other files define, by address
+  // Set if statements lack their lines: gives those from one address to another.
+  std::function<std::map<std::int64_t, Origin>(std::int64_t, std::int64_t)> lines_between;
+  Constants constants;  // but for those that a listing shows
 
-  const Isa& isa() const { return isa_; }
-  const std::vector<Statement>& statements() const { return statements_; }
-  const std::vector<Label>& labels() const { return labels_; }
-  bool has_procedures() const { return has_procedures_; }  // MASM's PROC
+  void add_statement(Statement statement);
+  void add_label(Label label);
 
-  // What a name means at a statement: `1f`, `.done`, `Table`.
+  // What a name means at a statement: `1f`, `.done`, `Table`. Throws Error if several labels fit.
   const Label* find_label(std::string_view name, std::size_t from) const;
   std::optional<std::size_t> statement_at(std::int64_t address, int section) const;
   // All but its branch_target.
   LineContext context(std::size_t index) const;
-  Constants constants(int section) const;
+  // Of a statement of data; fewer than it has if one of them cannot be computed.
+  std::string bytes_of(std::size_t index) const;
 
- private:
-  void add_label(std::string name, const Line& line);
-  bool add_procedure(const Line& line);
-  void follow_directive(const std::string& word, std::string_view rest);
-  void add_statement(const Line& line, std::optional<int> width);
-  int instruction_bytes(const Line& line) const;
-
-  const Isa& isa_;
-  Dialect dialect_;
-  std::vector<Statement> statements_;
-  std::vector<Label> labels_;
-  std::multimap<std::string, std::size_t> labels_by_name_;  // in lower case
-  std::map<std::pair<int, std::int64_t>, std::size_t> statements_by_address_;
-  std::vector<std::string> declared_;
-  Statement next_;  // the state that directives set
-  bool has_procedures_ = false;
-  bool has_s_forms_ = false;
+  std::map<std::string, std::vector<std::size_t>> labels_by_name;  // in lower case
+  std::map<std::pair<int, std::int64_t>, std::size_t> statements_by_address;
 };
+
+ArmState listed_state(const Lines& lines);
+
+// Our own reading of statements that expand_macros() gave. Data lies in islands, each as large as
+// is certain, wherever `layout` puts them. Throws LineError for a directive that is not understood.
+Unit lay_out(const Isa& isa, Dialect dialect, const Lines& lines, bool is_divided, int layout);
 
 }  // namespace byconst::assembly

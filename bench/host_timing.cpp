@@ -18,8 +18,8 @@ bool build(const Compiler& compiler, const std::string& source, const std::strin
       compiler.command + CommandLine{"-std=c++17",  "-DNDEBUG",  "-w",       "-x",
                                      "c++",         "-",         "-o",       program,
                                      "-lbenchmark", "-lpthread", "-lstdc++", "-lm"};
-  // libdivide 3 has a fault in a member that nothing calls, which recent Clang would refuse.
-  if (compiler.is_clang) command.emplace_back("-fdelayed-template-parsing");
+  // libdivide 3 has a fault in a member that nothing calls, which recent compilers would refuse.
+  command.emplace_back(compiler.is_clang ? "-fdelayed-template-parsing" : "-Wno-template-body");
   const RunResult result = run(command, {.input = source});
   if (result.status == 0) return true;
   if (result.err.contains("benchmark/benchmark.h")) return false;

@@ -9,7 +9,18 @@
 namespace byconst {
 namespace {
 
-enum class Job : std::uint8_t { binary, both, shift, leading, trailing, ones, swap, copy, fill };
+enum class Job : std::uint8_t {
+  binary,
+  both,
+  shift,
+  leading,
+  trailing,
+  ones,
+  parity,
+  swap,
+  copy,
+  fill
+};
 
 struct Routine {
   Job job = Job::binary;
@@ -52,6 +63,7 @@ std::optional<Routine> find_routine(std::string_view name) {
       add("clz", Job::leading);
       add("ctz", Job::trailing);
       add("popcount", Job::ones);
+      add("parity", Job::parity);
       add("bswap", Job::swap);
     }
     return known;
@@ -95,6 +107,7 @@ std::vector<Value> compute(Machine& m, const Routine& routine) {
   const int second = words_in(m.isa(), bits);
   if (job == Job::swap) return {reversed(a, 8, bits)};
   if (job == Job::ones) return {population(a).low(32)};
+  if (job == Job::parity) return {population(a).low(1).zext(32)};
   if (job == Job::leading || job == Job::trailing) {
     const Value count = job == Job::leading ? leading_zeros(a) : trailing_zeros(a);
     return {select(a.is_zero(), m.undefined("the count", 32), count.low(32))};

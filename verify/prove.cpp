@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <random>
+#include <ranges>
 #include <stdexcept>
 
 #include "verify/claim.hpp"
@@ -13,7 +14,7 @@ namespace byconst {
 namespace {
 
 constexpr int random_inputs = 36;
-constexpr std::size_t fewest_cases = 16;
+constexpr int fewest_cases = 16;
 constexpr Int128 largest_case = 1 << 20;
 constexpr const char* by_algebra = "Z3, bit-vector algebra";
 
@@ -96,7 +97,7 @@ std::optional<Range> special_inputs(const Problem& problem, const TermGraph& gra
       found.push_back(x);
     }
   }
-  if (found.size() < fewest_cases) return std::nullopt;
+  if (std::ssize(found) < fewest_cases) return std::nullopt;
   return Range{std::ranges::min(found), std::ranges::max(found)};
 }
 
@@ -131,6 +132,13 @@ Proof prove(const Problem& problem, const Circuit& circuit, const ProofOptions& 
 
   claim.telling = telling_inputs(problem, random_inputs);
   std::optional<Proof> proof = by_sampling(claim);
+  // An unrolled loop or a table is hard to argue about, and often has few inputs.
+  const auto chooses = [&](Term term) { return circuit.graph[term].op == Op::select; };
+  if (!proof &&
+      std::ranges::count_if(std::views::iota(Term{0}, static_cast<Term>(circuit.graph.size())),
+                            chooses) >= fewest_cases) {
+    if (const auto check = claim_circuit(claim)) proof = by_running(claim, *check, short_run);
+  }
   if (!proof) proof = by_cases(claim, options);
   for (const std::int64_t work : {short_search, long_search}) {
     if (proof || (work == long_search && !options.long_runs)) break;

@@ -64,7 +64,8 @@ class Interpreter {
     const bool may_separate =
         request_.semicolon != "comment" && !(is_doubtful && semicolons.is_set_apart && !is_gnu);
     if (may_separate) {
-      const bool is_pasted = text_.whole.contains("\u00A0") || text_.whole.contains('\033');
+      const bool is_pasted =
+          text_.whole.contains("\u00A0") || text_.whole.find_first_of("\033\r") != npos;
       add_tools({is_pasted ? text_of(text_.lines) : text_.whole}, has_directives);
       if (!found_.empty()) return;
     }
@@ -114,6 +115,9 @@ class Interpreter {
 
   Lines tidied(bool keeps_semicolons) const {
     Lines lines = strip_comments(isa_, text_.lines, keeps_semicolons);
+    // Clang's hints to its own linker.
+    std::erase_if(lines,
+                  [](const Line& line) { return trimmed(line.text).starts_with(".addrsig"); });
     if (lines.size() > 1 && is_title(isa_, lines[0].text)) lines.erase(lines.begin());
     return lines;
   }

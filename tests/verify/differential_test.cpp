@@ -75,7 +75,8 @@ void try_files(bool is_c, std::size_t count) {
     results[i] = try_file(find_cpu(names[i % names.size()]), is_c, random);
   });
   for (const Result& result : results) {
-    CHECK(result.fault == "");
+    INFO(result.fault);
+    CHECK(result.fault.empty());
     if (result.verdict.starts_with("refused") && count > 200) fmt::print("{}\n", result.verdict);
   }
   const auto proved = std::ranges::count(results, "proved", &Result::verdict);

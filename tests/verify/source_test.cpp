@@ -172,6 +172,9 @@ TEST_CASE("C is read as people write it") {
       {"x / 10, x % 10", "", "proved",
        "fn broken() -> u8 { missing() }\npub fn f(n: u16) -> (u16, u8) { let q = (n as u32 * 52429 "
        ">> 19) as u16; (q, (n - q * 10) as u8) }"},
+      {"x * 2", "0..3", "proved", "static char t[] = {0, 2, 4, 6};\nint f(int x) { return t[x]; }"},
+      {"x / 10", "", "proved",
+       "#include <tuple>\nint f(int x) { auto [q, r] = std::tuple{x / 10, x % 10}; return q; }"},
       {"x * 3", "", "86", "pub fn f(n: u8) -> u8 { n * 3 }"},
       {"x * 3", "", "proved", "pub fn f(n: u8) -> u8 { n.wrapping_mul(3) }"},
       {"x / 10", "0..1028", "proved",
@@ -239,6 +242,8 @@ TEST_CASE("what is not plain arithmetic is refused at its line") {
        "int f(int x) { return n::g(x); }",
        "not found: absent.h"},
       {"int f(int x) {\nreturn x + (2147483647 + 1) * 0; }", ":2: undefined behaviour"},
+      {"static int k[] = {1};\nvoid set(void) { k[0]++; }\nint f(int x) { return x * *k; }",
+       ":3: the global variable 'k'"},
       {"int k = 3;\nint f(int x) { return x * k; }", ":2: the global variable 'k'"},
       {"int f(int x) {\nreturn x * 0.1; }", ":2: floating point"},
       {"int f(int x) {\n__asm__(\"mrs %0, psp\" : \"+r\"(x)); return x; }",

@@ -3,6 +3,8 @@
 #include <elf.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 
 #include "core/error.hpp"
@@ -35,9 +37,9 @@ std::string Elf::name_at(std::size_t table, std::uint64_t offset) const {
 
 template <class Record>
 Record Elf::get(std::uint64_t offset) const {
-  Record record;
-  std::memcpy(&record, part(offset, sizeof record).data(), sizeof record);
-  return record;
+  std::array<char, sizeof(Record)> raw{};
+  std::ranges::copy(part(offset, raw.size()), raw.begin());
+  return std::bit_cast<Record>(raw);
 }
 
 template <class Record, class Change>

@@ -142,7 +142,7 @@ class Interpreter {
   }
 
   // Thumb is divided to GNU as unless it says otherwise, as a fragment may have forgotten to.
-  void add_thumb(AssemblerInput input, bool has_directives, const std::string& syntax) {
+  void add_thumb(const AssemblerInput& input, bool has_directives, const std::string& syntax) {
     const std::vector<Driver> drivers = request_.build.drivers(cpu_);
     const std::size_t before = found_.size();
     const bool is_open = may_be_thumb() && !has_directives;

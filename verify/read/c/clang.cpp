@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 
 #include "core/files.hpp"
@@ -21,6 +22,16 @@ constexpr std::array folded_hazards = {"unsequenced",          "integer-overflow
                                        "shift-count-overflow", "shift-count-negative",
                                        "division-by-zero",     "array-bounds"};
 
+// GCC's library counts with a built-in that Clang spells otherwise.
+std::string without_integer_packs(std::string text) {
+  boost::replace_all(text, "integer_sequence<_Tp, __integer_pack(_Num)...>",
+                     "__make_integer_seq<integer_sequence, _Tp, _Num>");
+  boost::replace_all(text, "using __type = _Index_tuple<__integer_pack(_Num)...>",
+                     "template <class T, T... i> using __tuple = _Index_tuple<i...>; "
+                     "using __type = __make_integer_seq<__tuple, size_t, _Num>");
+  return text;
+}
+
 RunResult show(const Cpu& cpu, const Preprocessed& unit, const std::string& text) {
   // Optimising, it marks the lifetimes of variables and the types of accesses.
   CommandLine command =
@@ -31,13 +42,20 @@ RunResult show(const Cpu& cpu, const Preprocessed& unit, const std::string& text
           "-fno-builtin -ferror-limit=0 -fno-spell-checking -fno-caret-diagnostics "
           "-fbracket-depth=2000 -Wno-everything -D__malloc__(...)=__malloc__");
   for (const char* hazard : folded_hazards) command.push_back(fmt::format("-W{}", hazard));
-  command = command + split_command(unit.source.language == Language::cpp
-                                        ? "-x c++ -fsized-deallocation -D__float80=double -"
-                                        : "-x c -fgnu89-inline -Wimplicit-function-declaration "
-                                          "-Wno-error=implicit-function-declaration "
-                                          "-D_Float32=float -D_Float32x=double -D_Float64=double "
-                                          "-D_Float64x=double -D_Float128=double -");
-  return run(command, {.input = text});
+  // GCC has these built in, and glibc defines them where it has not.
+  if (!text.contains("typedef float _Float32")) {
+    command = command + split_command(
+                            "-D_Float32=float -D_Float32x=double -D_Float64=double "
+                            "-D_Float64x=double -D_Float128=double");
+  }
+  if (unit.source.language == Language::c) {
+    return run(command + split_command("-x c -fgnu89-inline -Wimplicit-function-declaration "
+                                       "-Wno-error=implicit-function-declaration -"),
+               {.input = text});
+  }
+  return run(command + split_command("-x c++ -fsized-deallocation -D__float80=double "
+                                     "-D__remove_reference(T)=__remove_reference_t(T) -"),
+             {.input = without_integer_packs(text)});
 }
 
 // The file as one language, with or without the names that pasted code often lacks.
@@ -139,6 +157,7 @@ ir::Compiled compiled(const Cpu& cpu, const Preprocessed& unit, const SourceText
   Salvaged salvaged = compile_what_can(
       source, "", [&](const std::string& text) { return show(cpu, unit, text); }, std::move(first));
   ir::Compiled result{std::move(salvaged.result.out), source.origins, std::move(salvaged.gaps)};
+  result.is_whole = salvaged.is_whole && unit.missing.empty();
   for (const Complaint& one : complaints_in(salvaged.result.err)) {
     if (one.kind != "warning" || one.message.contains("[-Wimplicit")) continue;
     // If an instruction is left, that shows the inputs on which it matters.

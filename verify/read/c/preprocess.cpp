@@ -130,6 +130,12 @@ Preprocessed preprocess(const Cpu& cpu, const Build& build, const std::string& p
                            "-include",
                            path,
                            folder.write(copy_name, questions(function))};
+  // Clang has to read the result, so GCC's C++ library must do without GCC's own built-ins.
+  if (language == Language::cpp) {
+    arguments = arguments + split_command(
+                                "-D_GLIBCXX_DO_NOT_USE_BUILTIN_TRAITS -U__BFLT16_DIG__ "
+                                "-U__FLT32_DIG__ -U__FLT64_DIG__ -U__FLT128_DIG__");
+  }
   Preprocessed result{.driver = drivers[0], .source = {language}};
   bool has_library = is_native(cpu);
   RunResult output;

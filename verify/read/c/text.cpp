@@ -79,6 +79,7 @@ class Outline {
     bool has_parameters = false;
     bool has_initialiser = false;
     bool is_namespace = false;
+    bool lists_requirements = false;  // in the next braces
   };
 
   void follow(std::string_view token, std::size_t at) {
@@ -92,6 +93,12 @@ class Outline {
     }
     if (token == "}" && classes_ == 0) return current_.reset();
     if (!current_) current_ = Span{at};
+    if (token == "requires")
+      head_.lists_requirements = is_one_of(previous_, {"requires", "&", "|", "="});
+    if (token == "{" && std::exchange(head_.lists_requirements, false)) {
+      nesting_ = 1;
+      return;
+    }
     if (token == "{") return open_brace(at);
     if (token == "}") --classes_;
     if (token == ";" || token == "}") return end_part(at, token == ";" || is_rust_);
@@ -177,6 +184,7 @@ class Salvager {
       if (span == nullptr || edits.contains(span->begin)) continue;
       edits[span->begin] = {span->end, body != nullptr ? stub() : ""};
       gaps.emplace_back(traced(line, source_.origins), message);
+      is_whole &= !source_.is_users(line);
       if (body == nullptr && source_.is_users(line)) forbid(span->name);
     }
     std::string edited;
@@ -193,6 +201,7 @@ class Salvager {
   }
 
   std::vector<LineError> gaps;
+  bool is_whole = true;
 
  private:
   std::string stub() const {
@@ -245,7 +254,7 @@ Salvaged compile_what_can(SourceText source, const std::string& ending,
     }
     result = compile(salvager.text() + ending);
   }
-  return {std::move(result), std::move(salvager.gaps)};
+  return {std::move(result), std::move(salvager.gaps), salvager.is_whole};
 }
 
 }  // namespace byconst::c

@@ -24,7 +24,8 @@ struct SourceText {
 struct Salvaged {
   RunResult result;  // of the run that succeeded
   std::vector<LineError>
-      gaps;  // why each part is left out; a body calls `byconst_gap` with its index
+      gaps;              // why each part is left out; a body calls `byconst_gap` with its index
+  bool is_whole = true;  // none of them is the user's own
 };
 
 // Compiles the text with `ending` after it, again and again without what the errors lie in. If

@@ -57,7 +57,7 @@ Uint128 float_literal(std::string_view token, int bits) {
     std::from_chars(token.data() + 2, token.end(), pattern, 16);
     value = std::bit_cast<double>(pattern);
   } else {
-    std::from_chars(token.data(), token.end(), value);
+    std::from_chars(token.begin(), token.end(), value);
   }
   return bits_of(value, bits);
 }

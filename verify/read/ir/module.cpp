@@ -4,6 +4,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <set>
 
 #include "core/error.hpp"
 #include "target/parse/scanner.hpp"
@@ -226,6 +227,28 @@ Layout Module::layout(Tokens& tokens) const {
   if (ahead.peek() == "*") tokens = ahead;
   while (tokens.accept("*")) whole = scalar(pointer_bits);
   return whole;
+}
+
+bool Module::is_only_loaded(std::string_view global) const {
+  const auto mentions = [](std::string_view text, const std::set<std::string_view>& names) {
+    for (Tokens tokens(text); !tokens.peek().empty();) {
+      if (names.contains(tokens.take())) return true;
+    }
+    return false;
+  };
+  for (const auto& [name, function] : functions) {
+    std::set<std::string_view> addresses{global};
+    for (const Block& block : function.blocks) {
+      for (const std::string_view line : block.lines) {
+        if (!mentions(line, addresses) || (line.contains(" = load ") && !line.contains("volatile")))
+          continue;
+        if (!line.contains(" = getelementptr ")) return false;
+        addresses.insert(Tokens(line).peek());
+      }
+    }
+  }
+  return std::ranges::none_of(globals,
+                              [&](const auto& one) { return mentions(one.second, {global}); });
 }
 
 std::string_view Module::field(std::string_view node, std::string_view key) const {

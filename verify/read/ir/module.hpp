@@ -67,6 +67,8 @@ class Module {
   std::unordered_map<std::string_view, std::string_view> globals;  // what follows "@name ="
 
   Layout layout(Tokens& tokens) const;
+  // Whether no code does anything with a global's address but load from it.
+  bool is_only_loaded(std::string_view global) const;
 
   // A field of a node of debug information, such as field("!7", "line"); empty if it has none.
   std::string_view field(std::string_view node, std::string_view key) const;

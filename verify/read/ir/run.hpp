@@ -30,6 +30,7 @@ struct Compiled {
   std::vector<Origin> origins;  // of each line that the compiler saw; none if it saw the user's
   std::vector<LineError> gaps;
   std::map<int, std::string> doubts;  // by such a line: undefined behaviour that has been folded
+  bool is_whole = false;              // none of the user's own code is left out
 };
 
 class Interpreter {

@@ -98,7 +98,11 @@ Value Interpreter::global(std::string_view name) {
   if (found == module_->globals.end()) return address;
   Tokens tokens(found->second);
   const std::vector<std::string_view> attributes = take_attributes(tokens);
-  if (!std::ranges::contains(attributes, "constant") ||
+  // A static variable that nothing writes lacks only its `const`.
+  const bool is_constant = std::ranges::contains(attributes, "constant") ||
+                           (std::ranges::contains(attributes, "internal") && compiled_->is_whole &&
+                            module_->is_only_loaded(name));
+  if (!is_constant ||
       std::ranges::any_of(attributes, [](auto word) { return word.starts_with("extern"); })) {
     return address;
   }

@@ -1,6 +1,6 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
-byconst_room(bench byconst_solve byconst_emit)
+byconst_room(bench byconst_library)
 byconst_embed(templates.cpp templates.inc "templates/*.in")
 
 # Programs for the project's own figures, built on request: `cmake --build build -t scoreboard`.

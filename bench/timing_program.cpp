@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "emit/lifted.hpp"
 #include "emit/report.hpp"
-#include "emit/source.hpp"
+#include "library/generate.hpp"
 
 namespace byconst {
 namespace {
@@ -127,7 +127,7 @@ std::string timing_program(const Solution& solution, std::string_view counter) {
 std::string helper_source(const Solution& solution) {
   return "#ifndef NDEBUG\n#define NDEBUG /* the helper's range check is not to be timed "
          "*/\n#endif\n" +
-         source_file(solution, helper_name, Language::c);
+         source_file(std::array{Helper{helper_name, {solution}}}, {Language::c});
 }
 
 CBody helper_body(const Problem& problem) {

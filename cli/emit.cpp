@@ -53,25 +53,17 @@ std::vector<std::string> output_paths(const Arguments& arguments, Language langu
       throw Error("--header is for assembly only; add --format asm");
     paths.push_back(arguments.text("--header"));
   }
-  std::vector<fs::path> taken;
-  for (const std::string& path :
-       {arguments.text("--from"), paths.front(), arguments.text("--header")}) {
-    if (path.empty() || path == "-") continue;
-    std::error_code unresolved;
-    const fs::path real = fs::weakly_canonical(fs::absolute(path), unresolved);
-    if (!unresolved && std::ranges::contains(taken, real)) {
-      throw Error(path + " is named twice; the manifest and each output need a file of their own");
-    }
-    taken.push_back(real);
-  }
   return paths;
 }
 
-std::vector<std::string> generate(const Manifest& manifest, std::size_t file_count) {
+std::vector<std::string> generate(const Manifest& manifest, const std::vector<std::string>& paths) {
   Progress progress("searching", manifest.helpers.size() * manifest.cpus.size());
   const std::vector<Helper> helpers = solve_helpers(manifest, &progress);
-  std::vector<std::string> texts{source_file(helpers, manifest.options)};
-  if (file_count == 2) texts.push_back(assembly_header(helpers));
+  SourceOptions options = manifest.options;
+  // A .s file is not preprocessed, and so cannot choose.
+  options.has_header = paths.size() == 2 && !paths[0].ends_with(".s");
+  std::vector<std::string> texts{source_file(helpers, options)};
+  if (paths.size() == 2) texts.push_back(assembly_header(helpers, options));
   return texts;
 }
 
@@ -84,7 +76,7 @@ bool is_current(const std::string& path, const std::string& text) {
 }
 
 Exit check(const Manifest& manifest, const std::vector<std::string>& paths) {
-  const std::vector<std::string> texts = generate(manifest, paths.size());
+  const std::vector<std::string> texts = generate(manifest, paths);
   Exit status = Exit::done;
   for (std::size_t i = 0; i < paths.size(); ++i) {
     if (is_current(paths[i], texts[i])) continue;
@@ -97,7 +89,7 @@ Exit check(const Manifest& manifest, const std::vector<std::string>& paths) {
 // Opens first, so that a bad path fails before the search; replaces nothing until all is written.
 Exit write(const Manifest& manifest, const std::vector<std::string>& paths) {
   std::list<Output> outputs(paths.begin(), paths.end());
-  const std::vector<std::string> texts = generate(manifest, paths.size());
+  const std::vector<std::string> texts = generate(manifest, paths);
   auto text = texts.begin();
   for (Output& output : outputs) output.write(*text++);
   for (Output& output : outputs) output.flush();

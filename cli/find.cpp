@@ -4,7 +4,7 @@
 #include "core/progress.hpp"
 #include "emit/names.hpp"
 #include "emit/report.hpp"
-#include "emit/source.hpp"
+#include "library/generate.hpp"
 #include "solve/solve.hpp"
 
 namespace byconst {
@@ -25,7 +25,18 @@ std::string answer(const Arguments& arguments) {
   const Language language = parse_language(format);
   const std::string name = arguments.text("--name", "f");
   Names(language).claim(name, problem);
-  return source_file(search(problem, arguments), name, language);
+  const Solution solution = search(problem, arguments);
+  std::vector<std::string> words{"byconst", "find", problem.spec.text, "--target",
+                                 solution.cpu->name};
+  for (const std::string option :
+       {"--type", "--result", "--range", "--goal", "--effort", "--format", "--name"}) {
+    if (arguments.has(option)) words.insert(words.end(), {option, arguments.text(option)});
+  }
+  for (const std::string option : {"--no-mul", "--constant-time", "--hoist"}) {
+    if (arguments.has(option)) words.push_back(option);
+  }
+  return source_file(std::array{Helper{name, {solution}}},
+                     {.language = language, .command = command_text(words)});
 }
 
 Exit run_find(const Arguments& arguments) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
 
 #include "cli/problem_options.hpp"
 #include "cli/verify_report.hpp"
@@ -110,6 +112,27 @@ std::optional<Solution> better_sequence(const Verification& found, const Setting
   return std::nullopt;
 }
 
+// `--smt2 FILE SPEC` is an easy slip, and FILE is then no input that we know of.
+void require_only_queries(const std::string& path) {
+  std::error_code ignored;
+  if (path == "-" || path.starts_with("/dev/") || !std::filesystem::is_regular_file(path, ignored))
+    return;
+  std::ifstream file(path);
+  std::string word;
+  bool has_comments = false;
+  while (file >> std::setw(20) >> word && word[0] == ';') {
+    has_comments = true;
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  const auto starts = [&](const char* command) { return word.starts_with(command); };
+  if (file.is_open() && word.empty() && !has_comments) return;
+  if (std::ranges::any_of(
+          std::array{"(set-", "(declare-", "(define-", "(assert", "(push", "(reset"}, starts))
+    return;
+  throw Error("--smt2 would overwrite " + path +
+              ", which is not SMT-LIB; name its output before FILE");
+}
+
 Exit run_verify(const Arguments& arguments) {
   const Settings settings = read_settings(arguments);
   const std::optional<Range> range = read_range(arguments);
@@ -118,9 +141,10 @@ Exit run_verify(const Arguments& arguments) {
   std::optional<Spec> spec;
   if (arguments.has("SPEC")) spec = parse_spec(arguments.text("SPEC"));
   const std::optional<std::string> smt2_path = arguments.find("--smt2");
-  std::error_code ignored;
-  if (smt2_path && std::filesystem::equivalent(*smt2_path, arguments.text("FILE"), ignored)) {
-    throw Error("--smt2 would overwrite the file being verified; name another");
+  std::optional<Output> smt2;
+  if (smt2_path) {
+    require_only_queries(*smt2_path);
+    smt2.emplace(*smt2_path);
   }
   std::string queries;
   const ProofOptions options{
@@ -132,7 +156,10 @@ Exit run_verify(const Arguments& arguments) {
   if (code.program) found.cost = price(*code.cpu, *code.program);
   if (code.program && found.problem) found.better = better_sequence(found, settings);
 
-  if (smt2_path && found.problem) write_file(*smt2_path, queries);
+  if (smt2 && found.problem) {
+    smt2->write(queries);
+    smt2->commit();
+  }
   print(arguments.text("--format") == "json" ? verification_json(found) : verification_text(found));
   if (verdict == Verdict::unknown) return Exit::undecided;
   return verdict == Verdict::proved ? Exit::done : Exit::wrong;

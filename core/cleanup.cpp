@@ -1,5 +1,7 @@
 #include "core/cleanup.hpp"
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
@@ -19,10 +21,12 @@ Pending& pending() {
   return *instance;
 }
 
-bool is_ignored(int signal_number) {
+// Not one that nohup ignores or a sanitizer handles, nor one that only stops or informs.
+bool would_end_program(int signal_number) {
+  constexpr std::array harmless = {SIGCHLD, SIGCONT, SIGURG, SIGWINCH, SIGTSTP, SIGTTIN, SIGTTOU};
   struct sigaction action{};
-  sigaction(signal_number, nullptr, &action);
-  return action.sa_handler == SIG_IGN;
+  return sigaction(signal_number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL &&
+         !std::ranges::contains(harmless, signal_number);
 }
 
 }  // namespace
@@ -44,8 +48,8 @@ void clean_up_on_signals() {
   std::signal(SIGXFSZ, SIG_IGN);
   sigset_t stops;
   sigemptyset(&stops);
-  for (const int stop : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {
-    if (!is_ignored(stop)) sigaddset(&stops, stop);  // nohup's choice stands
+  for (int number = 1; number < NSIG; ++number) {
+    if (would_end_program(number)) sigaddset(&stops, number);
   }
   pthread_sigmask(SIG_BLOCK, &stops, nullptr);
   std::thread([stops] {

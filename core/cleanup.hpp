@@ -22,8 +22,8 @@ class Cleanup {
   std::list<Action>::iterator undo_;
 };
 
-// For main() to call before any thread starts. Ctrl-C, SIGTERM and SIGHUP then run every pending
-// undo before they end the program, and a closed pipe or a file size limit fails the write.
+// For main() to call before any thread starts. Any signal that is sent to end the program then
+// first runs every pending undo, and a closed pipe or a file size limit fails the write.
 void clean_up_on_signals();
 
 // Runs every pending undo, then dies of `signal_number` as the shell expects.

@@ -33,8 +33,9 @@ std::string as_text(std::string bytes, const std::string& path);
 std::string read_text(const std::string& path, std::size_t limit = max_file_bytes);
 
 // A stream to standard output (for "" or "-") or to a file. The file keeps its old content until
-// commit() replaces it in one step; devices and pipes are written in place. If the reader of a pipe
-// has gone, the program ends quietly by SIGPIPE.
+// commit() replaces it in one step; devices, pipes and open descriptors are written in place. If
+// the reader of a pipe has gone, the program ends quietly by SIGPIPE. A file that the program
+// reads, before or after and by whatever path, is refused.
 class Output {
  public:
   explicit Output(const std::string& path = "");
@@ -50,6 +51,8 @@ class Output {
   std::string name_;
   std::filesystem::path destination_;
   std::string draft_;
+  bool is_unnamed_ = false;
+  std::optional<Cleanup> claim_;
   std::optional<Cleanup> draft_cleanup_;
   File file_;
 };

@@ -214,7 +214,7 @@ class Parser {
     for (const SpecToken* op = &peek(); accept("-") || accept("+"); op = &peek()) {
       if (op->text == "-") sign = -sign;
     }
-    if (++depth_ > max_spec_nesting) {
+    if (depth_++ > max_spec_nesting) {
       fail(peek(), fmt::format("brackets nest at most {} deep", max_spec_nesting));
     }
     Value value = primary();

@@ -11,7 +11,7 @@ namespace byconst {
 namespace {
 
 // A longer expression gets a variable even if it is used once.
-constexpr std::size_t max_inline_length = 32;
+constexpr std::size_t max_inline_length = 44;
 
 struct Operator {
   Op op;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <ranges>
 
 namespace byconst {
 namespace {
@@ -12,13 +14,42 @@ bool is_pinned(const AsmOperand& operand) { return !operand.pin.empty(); }
 bool is_input(const AsmOperand& operand) { return operand.written_bits == 0 && operand.initial; }
 
 std::string variable(const AsmOperand& operand) {
-  return is_pinned(operand) ? operand.name + "_in_" + operand.pin : operand.name;
+  return is_pinned(operand) ? operand.name + "_" + operand.pin : operand.name;
 }
 
-std::string declaration(const AsmOperand& operand) {
-  std::string text = operand.type.c_name() + " " + variable(operand);
-  if (is_pinned(operand)) text = fmt::format("register {} __asm__(\"{}\")", text, operand.pin);
-  return text + (operand.initial ? " = " + operand.initial->text : "") + ";";
+// One for each kind of operand, with the pinned last, so that nothing is computed after them.
+std::vector<std::string> declarations(const AsmStatement& statement) {
+  std::map<std::string, std::vector<std::string>> kinds;
+  for (const AsmOperand& operand : statement.operands) {
+    if (is_input(operand) && !is_pinned(operand)) continue;
+    kinds[(is_pinned(operand) ? "register " : "") + operand.type.c_name() + " "].push_back(
+        variable(operand) + (is_pinned(operand) ? " __asm__(\"" + operand.pin + "\")" : "") +
+        (operand.initial ? " = " + operand.initial->text : ""));
+  }
+  std::vector<std::string> lines;
+  for (const auto& [kind, items] : kinds | std::views::reverse)
+    lines.append_range(wrapped(kind, items, ",", ";"));
+  return lines;
+}
+
+// Several to a line. To Apple's assembler for AArch64, a semicolon starts a comment.
+std::vector<std::string> template_lines(const Isa& isa, std::vector<std::string> instructions) {
+  // GCC reads inline assembly for Arm in the old divided syntax unless told otherwise.
+  if (isa.family <= Family::thumb2) instructions.insert(instructions.begin(), ".syntax unified");
+  const std::string separator = isa.family == Family::aarch64 ? "\\n " : "; ";
+  std::vector<std::string> lines{"__asm__(\""};
+  for (const std::string& instruction : instructions) {
+    const bool is_first = &instruction == instructions.data();
+    if (!is_first && lines.back().size() + instruction.size() > 92) {
+      lines.back() += "\\n\"";
+      lines.emplace_back("        \"");
+    } else if (!is_first) {
+      lines.back() += separator;
+    }
+    lines.back() += instruction;
+  }
+  lines.back() += '"';
+  return lines;
 }
 
 // An output is written before the last instruction has read, so it must not share with an input.
@@ -74,33 +105,50 @@ std::vector<std::string> thumb1_constant(std::uint32_t value) {
   return {move(value >> zeros), fmt::format("lsls {{0}}, {{0}}, #{}", zeros)};
 }
 
-std::vector<std::string> c_lines(const Isa& isa, AsmStatement statement) {
-  std::vector<std::string> lines;
-  for (const AsmOperand& operand : statement.operands) {
-    if (!is_input(operand) || is_pinned(operand)) lines.push_back(declaration(operand));
-  }
-  lines.emplace_back(std::ranges::any_of(statement.operands, is_pinned) ? "__asm__ __volatile__("
-                                                                        : "__asm__(");
-
-  // GCC reads inline assembly for Arm in the old divided syntax unless told otherwise.
-  auto& instructions = statement.instructions;
-  if (isa.family <= Family::thumb2) instructions.insert(instructions.begin(), ".syntax unified");
-  for (const std::string& instruction : instructions) {
-    lines.push_back(fmt::format("    \"{}{}\"", instruction,
-                                &instruction == &instructions.back() ? "" : "\\n\\t"));
-  }
+std::vector<std::string> c_lines(const Isa& isa, const AsmStatement& statement) {
+  std::vector<std::string> lines = declarations(statement);
+  lines.append_range(template_lines(isa, statement.instructions));
+  std::vector<std::string> items;
+  std::string colons;
   for (const std::vector<std::string>& list : lists_of(statement)) {
-    lines.push_back(fmt::format("    :{}{}", list.empty() ? "" : " ", fmt::join(list, ", ")));
+    colons += ": ";
+    for (const std::string& item : list)
+      items.push_back(std::exchange(colons, "") + item + (&item == &list.back() ? "" : ","));
   }
-  lines.back() += ");";
-
-  // A register variable is sure of its value only right after the statement.
-  for (const AsmOperand& operand : statement.operands) {
-    if (!is_pinned(operand) || operand.written_bits == 0) continue;
-    lines.push_back(fmt::format("BYCONST_UNUSED const {} {} = {};", operand.type.c_name(),
-                                operand.name, variable(operand)));
-  }
+  items.insert(items.begin(), lines.back());
+  lines.pop_back();
+  lines.append_range(wrapped("", items, "", ");"));
   return lines;
+}
+
+bool mentions(std::string_view code, std::string_view name) {
+  const auto is_name_part = [&](std::size_t at) {
+    return at < code.size() &&
+           (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_');
+  };
+  for (std::size_t at = code.find(name); at != std::string_view::npos;
+       at = code.find(name, at + 1)) {
+    if (!is_name_part(at - 1) && !is_name_part(at + name.size())) return true;
+  }
+  return false;
+}
+
+// A register variable is sure of its value only right after the statement.
+void use_outputs(const AsmStatement& statement, Body& later) {
+  const std::string code =
+      fmt::format("{} {}", fmt::join(later.statements, " "), fmt::join(later.results, " "));
+  std::vector<std::string> copies;
+  for (const AsmOperand& operand : statement.operands) {
+    if (!is_pinned(operand) || operand.written_bits == 0 || !mentions(code, operand.name)) continue;
+    if (later.statements.empty() && later.results == std::vector{operand.name}) {
+      later.results = {variable(operand)};
+      return;
+    }
+    copies.push_back(operand.name + " = " + variable(operand));
+  }
+  if (!copies.empty())
+    later.statements.insert_range(later.statements.begin(),
+                                  wrapped("const uint32_t ", copies, ",", ";"));
 }
 
 }  // namespace byconst

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "emit/language.hpp"
+#include "emit/arithmetic.hpp"
 #include "target/isa.hpp"
 
 namespace byconst {
@@ -36,7 +36,13 @@ std::string operand_reference(const Isa& isa, const AsmOperand& operand, int bit
 // Thumb-1 instructions that make `value` in the operand {0} as fast as a load would, if any do.
 std::vector<std::string> thumb1_constant(std::uint32_t value);
 
-// Lines of C. Statements that have pins keep their order.
-std::vector<std::string> c_lines(const Isa& isa, AsmStatement statement);
+std::vector<std::string> c_lines(const Isa& isa, const AsmStatement& statement);
+
+// Lets the code that follows a statement have the values of its pinned registers, which are 32
+// bits.
+void use_outputs(const AsmStatement& statement, Body& later);
+
+// As a whole word.
+bool mentions(std::string_view code, std::string_view name);
 
 }  // namespace byconst

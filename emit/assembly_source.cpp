@@ -1,46 +1,104 @@
-// A file for one CPU is plain assembly. One for several needs the C preprocessor.
+// A file for one CPU is plain assembly. One for several, or with a header, needs the C
+// preprocessor.
 #include <fmt/format.h>
 
 #include "core/error.hpp"
 #include "emit/conditions.hpp"
 #include "emit/writers.hpp"
 #include "target/assembly.hpp"
+#include "target/row.hpp"
 
 namespace byconst {
 namespace {
 
+// A linker turns CET, BTI and PAC off unless every object has this note, and a program that has
+// them on needs a landing pad in each function. Without the preprocessor, neither is assembled.
+constexpr std::string_view protection_opening =
+    R"(#if defined(__ELF__) && (defined(__CET__) || defined(__ARM_FEATURE_BTI_DEFAULT) || (defined(__aarch64__) && defined(__ARM_FEATURE_PAC_DEFAULT)))
+#define BYCONST_PROTECTED .Lprotected
+#endif
+	.set .Lprotected, 1
+)";
+constexpr std::string_view protection_note = R"(	.ifdef BYCONST_PROTECTED
+	.section .note.gnu.property,"a"
+	.p2align 3
+	.long 4, 16, 5, 0x554E47, {}, 0
+	.endif
+)";
+
+struct Protection {
+  std::string_view macro;  // of the architecture
+  std::string_view landing_pad;
+  std::string_view property;  // its type, its size and its bits
+};
+
+constexpr Protection cet{"__x86_64__", "endbr64", "0xC0000002, 4, 3"};
+constexpr Protection bti{"__aarch64__", "hint #34", "0xC0000000, 4, 7"};
+
+const Protection* protection_of(const Isa& isa) {
+  return isa.family == Family::x86_64 ? &cet : isa.family == Family::aarch64 ? &bti : nullptr;
+}
+
 // In several sections a linker can drop each function that nothing calls.
-std::string functions_for(std::span<const Helper> helpers, std::size_t cpu_index) {
-  const Isa& isa = *helpers.front().solutions[cpu_index].cpu->isa;
-  std::string text = assembly_opening(isa);
-  for (const Helper& helper : helpers) {
-    const Solution& solution = helper.solutions[cpu_index];
-    text += "\n" + comment_on(helper, {&solution, 1}, "/* ", " */");
-    if (helpers.size() > 1)
-      text += fmt::format("\t.section .text.{},\"ax\",%progbits\n", helper.name);
-    text += assembly_function(isa, solution.program, helper.name);
-  }
+std::string function_text(const Helper& helper, const Solution& solution, bool has_section) {
+  const Isa& isa = *solution.cpu->isa;
+  std::string text = comment_on(helper, {&solution, 1}, "/* ", " */");
+  if (has_section) text += fmt::format("\t.section .text.{},\"ax\",%progbits\n", helper.name);
+  const Protection* protection = protection_of(isa);
+  const std::string pad =
+      protection == nullptr
+          ? ""
+          : fmt::format("\t.ifdef BYCONST_PROTECTED\n\t{}\n\t.endif\n", protection->landing_pad);
+  return text + assembly_function(isa, solution.program, helper.name, pad);
+}
+
+std::string plain_file(std::span<const Helper> helpers) {
+  const Isa& isa = *helpers[0].solutions[0].cpu->isa;
+  const Protection* protection = protection_of(isa);
+  std::string text =
+      std::string(protection != nullptr ? protection_opening : "") + assembly_opening(isa);
+  for (const Helper& helper : helpers)
+    text += "\n" + function_text(helper, helper.solutions[0], helpers.size() > 1);
+  if (protection != nullptr) text += fmt::format(protection_note, protection->property);
   return text + assembly_closing(isa);
+}
+
+// The compiler's flags alone say what the object is for, so it links with whatever they build.
+std::string choosing_file(std::span<const Helper> helpers, const std::vector<const Cpu*>& cpus) {
+  std::string code;
+  for (std::size_t index = 0; index < cpus.size(); ++index) {
+    for (const Helper& helper : helpers) {
+      const Solution& solution = helper.solutions[index];
+      code += fmt::format("\n#if {}\n", assembly_test(solution, index, cpus));
+      for (const std::string& line : solution.cpu->isa->definition->file.opening) {
+        const bool marks_object = line.starts_with(".arch") || line.starts_with(".option");
+        if (!marks_object) code += fmt::format("\t{}\n", line);
+      }
+      code += function_text(helper, solution, true) + "#endif\n";
+    }
+  }
+  std::string text = "#if 0\n\t.error \"this file needs the C preprocessor: name it .S\"\n#endif\n";
+  text += std::string(protection_opening) + with_target(code, cpus, true) + "\n";
+  for (const Protection& one : {cet, bti}) {
+    text +=
+        fmt::format("#ifdef {}\n{}#endif\n", one.macro, fmt::format(protection_note, one.property));
+  }
+  return text +
+         "#if defined(__ELF__) && defined(__linux__)\n\t.section "
+         ".note.GNU-stack,\"\",%progbits\n#endif\n";
 }
 
 }  // namespace
 
-std::string assembly_source(std::span<const Helper> helpers) {
+std::string assembly_source(std::span<const Helper> helpers, const SourceOptions& options) {
   const std::vector<const Cpu*> cpus = cpus_of(helpers);
   for (const Cpu* cpu : cpus) {
     if (cpu->isa->family != Family::adders) continue;
     throw Error(cpu->name + " is a model with no assembler; name a real CPU with --target");
   }
-  std::string text = fmt::format("/* {} */\n", generated_notice);
-  if (cpus.size() == 1) return text + functions_for(helpers, 0);
-
-  text += "#if 0\n\t.error \"this file needs the C preprocessor: name it .S\"\n";
-  for (const CpuChoice& choice : cpu_choices(cpus, Language::assembly)) {
-    text += fmt::format("#elif {}\n{}", choice.condition, functions_for(helpers, choice.index));
-  }
-  return text +
-         "#elif defined(__linux__)\n\t.section .note.GNU-stack,\"\",%progbits\n"
-         "#endif\n";
+  return fmt::format("/* {} */\n", notice(options)) + (cpus.size() == 1 && !options.has_header
+                                                           ? plain_file(helpers)
+                                                           : choosing_file(helpers, cpus));
 }
 
 }  // namespace byconst

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/crc.hpp>
+#include <map>
 #include <set>
 
+#include "core/error.hpp"
 #include "emit/c_support.hpp"
 #include "emit/conditions.hpp"
+#include "emit/library_names.hpp"
 #include "emit/lifted.hpp"
 #include "emit/names.hpp"
 #include "emit/tuned_body.hpp"
@@ -16,31 +18,80 @@
 namespace byconst {
 namespace {
 
-constexpr std::string_view target_macro = "BYCONST_TARGET";
+// The functions that hold exact sequences, in groups that share a test.
+class TunedFunctions {
+ public:
+  // Gives the macro that calls it wherever the test holds.
+  std::string add(const std::string& test, const std::string& function) {
+    auto group = std::ranges::find(groups_, test, &Group::test);
+    if (group == groups_.end()) group = groups_.insert(group, {test});
+    group->functions += function;
+    return macro(group - groups_.begin());
+  }
 
-std::string target_test(std::size_t cpu_index) {
-  return fmt::format("{} == {}", target_macro, cpu_index + 1);
-}
+  // A build in which no test holds is stopped.
+  void require_any(const std::vector<std::string>& tests, const std::string& message) {
+    promises_.try_emplace(fmt::format("!({})", fmt::join(tests, ") && \\\n    !(")), message);
+  }
+
+  std::string around(const std::string& helpers) const {
+    std::string before;
+    std::string after;
+    for (const auto& [broken, message] : promises_) {
+      before +=
+          fmt::format("\n#if !defined(BYCONST_ALLOW_VARIABLE_TIME) && {}\n#error \"{}\"\n#endif\n",
+                      broken, message);
+    }
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      before += fmt::format(
+          "\n#if {0}\n#define {1}(f) if (!BYCONST_IS_CONSTANT(x)) return f(x)\n{2}"
+          "#else\n#define {1}(f) (void)0\n#endif\n",
+          groups_[i].test, macro(i), groups_[i].functions);
+      after += fmt::format("#undef {}\n", macro(i));
+    }
+    return before + helpers + after;
+  }
+
+ private:
+  struct Group {
+    std::string test;
+    std::string functions;
+  };
+  static std::string macro(std::size_t index) { return fmt::format("BYCONST_TRY_{}", index + 1); }
+
+  std::vector<Group> groups_;
+  std::map<std::string, std::string> promises_;
+};
 
 class HelperWriter {
  public:
-  HelperWriter(const Helper& helper, const SourceOptions& options)
+  HelperWriter(const Helper& helper, const SourceOptions& options, TunedFunctions& tuned)
       : helper_(helper),
         problem_(helper.problem()),
         options_(options),
         language_(options.language == Language::cpp ? Language::cpp : Language::c),
         returned_(result_count(problem_) == 1 ? problem_.result.c_name()
                                               : results_name(helper.name)) {
-    for (std::size_t index = 0; index < helper.solutions.size(); ++index) add_cpu(index);
+    const std::vector<const Cpu*> cpus = cpus_of({&helper, 1});
+    for (std::size_t index = 0; index < cpus.size(); ++index) add_cpu(index, cpus, tuned);
+    if (!is_constant_time()) return;
+    std::vector<std::string> names;
+    for (const Cpu* cpu : cpus) names.push_back(cpu_macro(*cpu));
+    tuned.require_any(
+        tests_,
+        fmt::format(
+            "constant time cannot be promised for this CPU or compiler. If it is a CPU that the "
+            "file was made for, define {}; for tests, define BYCONST_ALLOW_VARIABLE_TIME",
+            fmt::join(names, " or ")));
   }
 
-  std::string text() const {
-    return limits() + results_struct() + tuned_functions_ + function() + boundary_checks();
-  }
+  std::string declarations() const { return limits() + results_struct(); }
+  std::string definition() const { return function() + boundary_checks(); }
 
  private:
   bool is_cpp() const { return language_ == Language::cpp; }
   bool calls_assembly() const { return options_.language == Language::assembly; }
+  bool is_constant_time() const { return helper_.solutions[0].settings.constant_time; }
   std::string tuned_name() const { return "byconst_tuned_" + helper_.name; }
 
   std::string signature(const std::string& name) const {
@@ -56,34 +107,34 @@ class HelperWriter {
     } else if (is_cpp()) {
       lines.push_back("return {" + list + "};");
     } else {
-      lines.push_back(fmt::format("const {} all = {{{}}};", returned_, list));
-      lines.emplace_back("return all;");
+      lines.push_back(fmt::format("return BYCONST_RESULTS({}, {});", returned_, list));
     }
     return indented(lines, 2);
   }
 
-  void add_cpu(std::size_t index) {
+  void add_cpu(std::size_t index, std::span<const Cpu* const> cpus, TunedFunctions& tuned) {
     const Solution& solution = helper_.solutions[index];
-    const Lifted lifted = lift(solution);
-    arithmetic_.push_back(arithmetic_body(lifted.circuit, problem_, language_));
-    std::string test =
-        target_test(index) + feature_tests(solution) + " && defined(BYCONST_IS_CONSTANT)";
+    std::optional<AssemblyCall> call;
     if (calls_assembly()) {
-      const AssemblyCall call = assembly_call(solution, helper_.name);
-      add_tuned(test + " && defined(__ELF__) && !defined(__ARMEB__)", call.declarations, call.body);
-    } else if (const auto body =
-                   options_.portable ? std::nullopt : tuned_body(solution, lifted, language_)) {
-      add_tuned(test, "", *body);
-    } else {
-      plain_cpus_.push_back(index);
+      call = assembly_call(solution, helper_.name);
+    } else if (const auto body = options_.portable
+                                     ? std::nullopt
+                                     : tuned_body(solution, lift(solution), language_)) {
+      call = {"", *body};
     }
-  }
-
-  void add_tuned(const std::string& test, const std::string& declarations, const Body& body) {
-    tuned_tests_.push_back(test);
-    tuned_functions_ +=
-        fmt::format("#if {}\n{}BYCONST_INLINE static inline {} {{\n{}}}\n#endif\n\n", test,
-                    declarations, signature(tuned_name()), statements(body));
+    if (!call && is_constant_time()) {
+      throw Error(fmt::format(
+          "{} is to take constant time, and its sequence for {} cannot be inline assembly; "
+          "use --format asm with --header",
+          helper_.name, solution.cpu->name));
+    }
+    if (!call) return plain_cpus_.push_back(index);
+    tests_.push_back((calls_assembly() ? assembly_test : sequence_test)(solution, index, cpus) +
+                     " && defined(BYCONST_IS_CONSTANT)");
+    const std::string function =
+        fmt::format("{}BYCONST_INLINE static inline {} {{\n{}}}\n", call->declarations,
+                    signature(tuned_name()), statements(call->body));
+    dispatch_ += fmt::format("  {}({});\n", tuned.add(tests_.back(), function), tuned_name());
   }
 
   std::string limits() const {
@@ -97,35 +148,27 @@ class HelperWriter {
                                      problem_.type.c_name(), name, number.text)
                        : fmt::format("#define {} {}\n", name, number.operand());
     }
-    return text + "\n";
+    return text;
   }
 
   std::string results_struct() const {
     if (result_count(problem_) == 1) return "";
-    std::string fields;
-    for (int i = 0; i < result_count(problem_); ++i) {
-      fields += fmt::format("  {} value{};\n", problem_.result.c_name(), i);
-    }
-    return is_cpp() ? fmt::format("struct {} {{\n{}}};\n\n", returned_, fields)
-                    : fmt::format("typedef struct {{\n{}}} {};\n\n", fields, returned_);
-  }
-
-  std::string dispatch() const {
-    if (tuned_tests_.empty()) return "";
-    const std::string any = tuned_tests_.size() == 1
-                                ? tuned_tests_[0]
-                                : fmt::format("({})", fmt::join(tuned_tests_, ") || \\\n    ("));
-    return fmt::format("#if {}\n  if (!BYCONST_IS_CONSTANT(x)) return {}(x);\n#endif\n", any,
-                       tuned_name());
+    std::vector<std::string> names;
+    for (int i = 0; i < result_count(problem_); ++i) names.push_back(fmt::format("value{}", i));
+    const std::string fields =
+        fmt::format("{} {};", problem_.result.c_name(), fmt::join(names, ", "));
+    return is_cpp() ? fmt::format("struct {} {{ {} }};\n", returned_, fields)
+                    : fmt::format("typedef struct {{ {} }} {};\n", fields, returned_);
   }
 
   std::string arithmetic() const {
-    const Body& fallback = arithmetic_[shortest(arithmetic_)];
+    const Body& fallback = helper_.fallback;
     std::string text;
     for (const std::size_t index : plain_cpus_) {
-      if (arithmetic_[index] == fallback) continue;
+      const Body body = helper_.arithmetic[index].value_or(fallback);
+      if (body == fallback) continue;
       text += fmt::format("#{} {}\n{}", text.empty() ? "if" : "elif", target_test(index),
-                          statements(arithmetic_[index]));
+                          statements(body));
     }
     return text.empty() ? statements(fallback)
                         : text + "#else\n" + statements(fallback) + "#endif\n";
@@ -144,26 +187,27 @@ class HelperWriter {
                          helper_.name);
     }
     text += comment_on(helper_, helper_.solutions, "// ") + head + " {\n";
-    if (!tests.empty()) text += fmt::format("  BYCONST_ASSERT({});\n", fmt::join(tests, " && "));
-    return text + dispatch() + arithmetic() + "}\n";
+    // An assertion would be a branch on x.
+    if (!tests.empty() && !is_constant_time())
+      text += fmt::format("  BYCONST_ASSERT({});\n", fmt::join(tests, " && "));
+    return text + dispatch_ + arithmetic() + "}\n";
   }
 
   std::string boundary_checks() const {
     if (!is_cpp()) return "";
     const std::vector<Int128> inputs = telling_inputs(problem_, 0);
     if (inputs.empty()) return "";
-    std::string text;
+    std::vector<std::string> checks;
     for (const Int128 x : std::set{std::ranges::min(inputs), std::ranges::max(inputs)}) {
       const std::vector<BigInt> values = expected(problem_, x).value();
-      const std::string call =
-          fmt::format("{}({})", helper_.name, literal(language_, problem_.type, x));
       for (std::size_t i = 0; i < values.size(); ++i) {
-        text += fmt::format("static_assert({}{} == {}, \"\");\n", call,
-                            values.size() == 1 ? "" : fmt::format(".value{}", i),
-                            literal(language_, problem_.result, static_cast<Int128>(values[i])));
+        checks.push_back(
+            fmt::format("{}({}){} == {}", helper_.name, literal(language_, problem_.type, x),
+                        values.size() == 1 ? "" : fmt::format(".value{}", i),
+                        literal(language_, problem_.result, static_cast<Int128>(values[i]))));
       }
     }
-    return text;
+    return indented(wrapped("static_assert(", checks, " &&", ", \"\");"), 0);
   }
 
   const Helper& helper_;
@@ -171,22 +215,20 @@ class HelperWriter {
   const SourceOptions& options_;
   Language language_;
   std::string returned_;
-  std::vector<Body> arithmetic_;         // for each CPU
   std::vector<std::size_t> plain_cpus_;  // those that run their arithmetic
-  std::vector<std::string> tuned_tests_;
-  std::string tuned_functions_;
+  std::vector<std::string> tests_;       // one for each of the others
+  std::string dispatch_;
 };
 
-// Defines the target's number around code that asks for it.
-std::string with_target(const std::string& code, const std::vector<const Cpu*>& cpus) {
-  if (!code.contains(target_macro)) return code;
-  std::string text;
-  for (const CpuChoice& choice : cpu_choices(cpus, Language::c)) {
-    text += fmt::format("#{} {}\n#define {} {}  // {}\n", text.empty() ? "if" : "elif",
-                        choice.condition, target_macro, choice.index + 1, cpus[choice.index]->name);
-  }
-  return fmt::format("\n{0}#else\n#define {1} 0\n#endif\n{2}\n#undef {1}\n", text, target_macro,
-                     code);
+// C has no overloads, so a helper takes over the name of a library function, once that is declared.
+std::string taken_name(const std::string& name) {
+  const std::string_view header = declaring_header(name);
+  if (header.empty()) return "";
+  return fmt::format(
+      "\n#ifndef __cplusplus\n#ifdef __has_include\n#if __has_include(<{1}>)\n#include "
+      "<{1}>\n#endif\n#endif\n"
+      "#undef {0}\n#define {0} byconst_own_{0}\n#endif\n",
+      name, header);
 }
 
 // C++14 cannot open nested namespaces at once.
@@ -200,19 +242,22 @@ std::string in_namespace(const std::string& code, const std::string& name_space)
 
 }  // namespace
 
-std::string c_header(std::span<const Helper> helpers, const SourceOptions& options) {
-  std::string code;
-  for (const Helper& helper : helpers) code += "\n" + HelperWriter(helper, options).text();
+std::string write_header(std::span<const Helper> helpers, const SourceOptions& options) {
+  TunedFunctions tuned;
+  std::string names;
+  std::string declarations;
+  std::string definitions;
+  for (const Helper& helper : helpers) {
+    const HelperWriter writer(helper, options, tuned);
+    if (options.language == Language::c) names += taken_name(helper.name);
+    declarations += writer.declarations();
+    definitions += "\n" + writer.definition();
+  }
+  std::string code = (declarations.empty() ? "" : "\n") + declarations + tuned.around(definitions);
   if (options.language == Language::cpp) code = in_namespace(code, options.name_space);
-  code = support_for(code, options.language) + with_target(code, cpus_of(helpers));
-
-  // By its content, so that the guard is the same wherever the file is written.
-  boost::crc_32_type checksum;
-  checksum.process_bytes(code.data(), code.size());
-  return fmt::format(
-      "// {0}\n#ifndef BYCONST_{1:08X}_H\n#define BYCONST_{1:08X}_H\n\n#include "
-      "<stdint.h>\n{2}\n#endif\n",
-      generated_notice, checksum.checksum(), code);
+  return fmt::format("// {}\n", notice(options)) +
+         guarded(names + support_for(code, options.language) +
+                 with_target(code, cpus_of(helpers), options.language == Language::assembly));
 }
 
 }  // namespace byconst

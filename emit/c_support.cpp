@@ -11,29 +11,23 @@ namespace {
 
 // Under -Os a compiler would rather call a helper, which can cost more than the helper does.
 constexpr std::string_view attributes = R"(
-#ifndef BYCONST_UNUSED
-#ifdef __GNUC__
+#if !defined(BYCONST_UNUSED) && defined(__GNUC__)
 #define BYCONST_UNUSED __attribute__((unused))
 #define BYCONST_INLINE __attribute__((unused, always_inline))
-#else
+#elif !defined(BYCONST_UNUSED)
 #define BYCONST_UNUSED
 #define BYCONST_INLINE
-#endif
 #endif
 )";
 
 // A trap needs no header and pulls no printing into firmware.
 constexpr std::string_view assertion = R"(
-#ifndef BYCONST_ASSERT
-#if defined(NDEBUG)
-#define BYCONST_ASSERT(condition) ((void)0)
-#elif defined(__GNUC__)
+#if !defined(BYCONST_ASSERT) && !defined(NDEBUG) && defined(__GNUC__)
 #define BYCONST_ASSERT(condition) ((condition) ? (void)0 : __builtin_trap())
-#elif defined(assert)
+#elif !defined(BYCONST_ASSERT) && defined(assert)
 #define BYCONST_ASSERT(condition) assert(condition)
-#else
+#elif !defined(BYCONST_ASSERT)
 #define BYCONST_ASSERT(condition) ((void)0)
-#endif
 #endif
 )";
 
@@ -45,6 +39,16 @@ constexpr std::string_view is_constant = R"(
 #elif __GNUC__ >= 9 || (defined(__clang__) && __clang_major__ >= 11)
 #define BYCONST_IS_CONSTANT(x) (__builtin_is_constant_evaluated() || __builtin_constant_p(x))
 #endif
+#endif
+)";
+
+// Unoptimised, GCC copies a named struct with memcpy. A C header may be included from C++, which
+// has no compound literals.
+constexpr std::string_view results = R"(
+#ifdef __cplusplus
+#define BYCONST_RESULTS(type, ...) type{{__VA_ARGS__}}
+#else
+#define BYCONST_RESULTS(type, ...) (type){{__VA_ARGS__}}
 #endif
 )";
 
@@ -99,6 +103,7 @@ constexpr auto definitions = std::to_array<std::pair<std::string_view, std::stri
     {"BYCONST_CONSTEXPR", constant_function},
     {"BYCONST_IS_CONSTANT", is_constant},
     {"BYCONST_ASSERT", assertion},
+    {"BYCONST_RESULTS", results},
 });
 
 }  // namespace

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <set>
 
 #include "emit/names.hpp"
 
 namespace byconst {
 namespace {
+
+constexpr std::string_view target_macro = "BYCONST_TARGET";
 
 struct Test {
   std::string_view c;
@@ -58,10 +61,48 @@ bool are_twins(const Cpu& a, const Cpu& b) {
   return a.isa->family == b.isa->family && visible_features(a) == visible_features(b);
 }
 
-std::string asked_for(const Cpu& cpu) {
-  const std::string macro = fmt::format("defined(BYCONST_CPU_{})", macro_case(cpu.name));
-  if (cpu.spelling.condition.empty()) return macro;
-  return fmt::format("({} || ({}))", macro, cpu.spelling.condition);
+std::string named_by_user(const Cpu& cpu) { return fmt::format("defined({})", cpu_macro(cpu)); }
+
+std::string asked_for(const Cpu& cpu, const Cpu& first_twin) {
+  const std::string& own = cpu.spelling.condition;
+  if (own.empty() || own == first_twin.spelling.condition) return named_by_user(cpu);
+  return fmt::format("({} || ({}))", named_by_user(cpu), own);
+}
+
+unsigned features_used(const Solution& solution) {
+  unsigned used = 0;
+  for (const Instruction& instruction : solution.program) {
+    used |= solution.cpu->isa->features_needed(instruction);
+  }
+  return used;
+}
+
+// Macros do not name a core, so a test admits every CPU that we know to pass it, and all of those
+// have to keep the promise. Where none breaks it, so does the rest of the family: if the sequence
+// has no multiply, or on x86-64, whose makers list multiplies as independent of their data.
+std::string promise_test(const Solution& solution, std::span<const Cpu* const> listed) {
+  const Cpu& own = *solution.cpu;
+  std::vector<const Cpu*> all = known_cpus();
+  all.insert(all.end(), listed.begin(), listed.end());
+  std::set<std::string> keeping;
+  std::set<std::string> breaking;
+  for (const Cpu* cpu : all) {
+    if (cpu->isa->family != own.isa->family || (features_used(solution) & ~cpu->isa->features) != 0)
+      continue;
+    (is_constant_time(*cpu, solution.program) ? keeping : breaking).insert(cpu->spelling.condition);
+  }
+  const bool multiplies = std::ranges::any_of(solution.program, [](const Instruction& one) {
+    return is_multiply_or_divide(effects(one).timing);
+  });
+  if (breaking.empty() &&
+      (!multiplies || own.isa->family == Family::x86_64 || keeping.contains("")))
+    return "";
+  std::string text = " && (" + named_by_user(own);
+  for (const std::string& test : keeping) {
+    if (!test.empty() && !breaking.contains(test) && !breaking.contains(""))
+      text += test.contains("&&") ? " || (" + test + ")" : " || " + test;
+  }
+  return text + ")";
 }
 
 }  // namespace
@@ -84,7 +125,8 @@ std::vector<CpuChoice> cpu_choices(std::span<const Cpu* const> cpus, Language la
       defaults.push_back(
           {index, language == Language::rust ? "all(" + condition + ")" : condition});
     } else if (language != Language::rust) {
-      asked.push_back({index, condition + " && " + asked_for(cpu)});
+      asked.push_back(
+          {index, condition + " && " + asked_for(cpu, **std::ranges::find_if(cpus, is_twin))});
     }
   }
   asked.insert(asked.end(), defaults.begin(), defaults.end());
@@ -94,12 +136,43 @@ std::vector<CpuChoice> cpu_choices(std::span<const Cpu* const> cpus, Language la
   return asked;
 }
 
-std::string feature_tests(const Solution& solution) {
-  unsigned used = 0;
-  for (const Instruction& instruction : solution.program) {
-    used |= solution.cpu->isa->features_needed(instruction);
+std::string cpu_macro(const Cpu& cpu) { return "BYCONST_CPU_" + macro_case(cpu.name); }
+
+std::string target_test(std::size_t index) {
+  return fmt::format("{} == {}", target_macro, index + 1);
+}
+
+std::string sequence_test(const Solution& solution, std::size_t index,
+                          std::span<const Cpu* const> cpus) {
+  return target_test(index) + tests_for(features_used(solution), Language::c) +
+         (solution.settings.constant_time ? promise_test(solution, cpus) : "");
+}
+
+std::string assembly_test(const Solution& solution, std::size_t index,
+                          std::span<const Cpu* const> cpus) {
+  const auto is_beyond_rv32e = [](const Instruction& one) {
+    return std::ranges::any_of(effects(one).uses,
+                               [](const Use& use) { return use.reg.number >= 16; });
+  };
+  const bool needs_all =
+      solution.cpu->isa->is_riscv() && std::ranges::any_of(solution.program, is_beyond_rv32e);
+  return sequence_test(solution, index, cpus) +
+         (needs_all ? " && !defined(__riscv_e) && !defined(__riscv_32e)" : "");
+}
+
+std::string with_target(const std::string& code, std::span<const Cpu* const> cpus,
+                        bool links_assembly) {
+  if (!code.contains(target_macro)) return code;
+  std::string text =
+      links_assembly
+          ? fmt::format("#if !defined(__ELF__) || defined(__ARMEB__)\n#define {} 0\n", target_macro)
+          : "";
+  for (const CpuChoice& choice : cpu_choices(cpus, Language::c)) {
+    text += fmt::format("#{} {}\n#define {} {}  /* {} */\n", text.empty() ? "if" : "elif",
+                        choice.condition, target_macro, choice.index + 1, cpus[choice.index]->name);
   }
-  return tests_for(used, Language::c);
+  return fmt::format("\n{0}#else\n#define {1} 0\n#endif\n{2}\n#undef {1}\n", text, target_macro,
+                     code);
 }
 
 }  // namespace byconst

@@ -6,122 +6,14 @@
 #include <cmath>
 #include <map>
 
-#include "emit/language.hpp"
+#include "emit/formulas.hpp"
 #include "emit/lifted.hpp"
 
 namespace byconst {
 namespace {
 
 constexpr std::size_t max_length_in_x = 22;
-constexpr std::size_t max_length = 40;
 constexpr int sample_count = 16;
-
-const std::map<Op, std::string_view> symbols = {
-    {Op::mul, "*"},    {Op::udiv, "/"},    {Op::sdiv, "/"},    {Op::urem, "%"}, {Op::srem, "%"},
-    {Op::bit_or, "|"}, {Op::bit_and, "&"}, {Op::bit_xor, "^"}, {Op::shl, "<<"}, {Op::lshr, ">>"},
-    {Op::ashr, ">>"},  {Op::eq, "=="},     {Op::ult, "<"},     {Op::slt, "<"}};
-
-// Writes Terms as sums such as "5x - 3(x >> 2)", stopping at those that have a name. Changes of
-// width go unsaid. An empty text means that the formula is too long.
-class Formulas {
- public:
-  Formulas(const TermGraph& graph, int word_bits, std::map<Term, std::string> names)
-      : graph_(graph), word_bits_(word_bits), texts_(std::move(names)), named_(texts_) {}
-
-  std::string of(Term term) {
-    if (!texts_.contains(term)) {
-      const std::string text = sum(linear(term), graph_.bits(term));
-      texts_[term] = text.size() <= max_length ? text : "";
-    }
-    return texts_[term];
-  }
-
- private:
-  Linear linear(Term term) {
-    if (!linears_.contains(term)) linears_[term] = expand(term);
-    return linears_[term];
-  }
-
-  Linear expand(Term term) {
-    const TermNode& node = graph_[term];
-    const auto [a, b, unused] = node.args;
-    if (node.op == Op::constant) return {node.value, {}};
-    if (named_.contains(term) || is_half_of_x(term)) return Linear::of(static_cast<int>(term));
-    if (arity(node.op) == 1) return linear(a);
-    if (node.op == Op::add) return linear(a) + linear(b);
-    if (node.op == Op::sub) return linear(a) - linear(b);
-    if (arity(node.op) == 2 && graph_.is_constant(b)) {
-      if (node.op == Op::mul) return linear(a) * graph_[b].value;
-      if (node.op == Op::shl && graph_[b].value < node.bits) {
-        return linear(a) * power_of_two(static_cast<int>(graph_[b].value));
-      }
-    }
-    return Linear::of(static_cast<int>(term));
-  }
-
-  bool is_half_of_x(Term term) const {
-    if (graph_[term].op != Op::trunc || graph_.bits(term) != word_bits_) return false;
-    const TermNode& whole = graph_[graph_[term].args[0]];
-    if (whole.op == Op::input) return true;
-    return whole.op == Op::lshr && graph_[whole.args[0]].op == Op::input &&
-           graph_[whole.args[1]].value == 32;
-  }
-
-  static std::string enclosed(const std::string& text) {
-    return !text.contains(' ') ? text : "(" + text + ")";
-  }
-
-  std::string atom(Term term) {
-    const TermNode& node = graph_[term];
-    if (named_.contains(term)) return named_.at(term);
-    if (node.op == Op::input) return "x";
-    if (is_half_of_x(term)) return graph_[node.args[0]].op == Op::input ? "x.lo" : "x.hi";
-    if (!symbols.contains(node.op)) return "";
-    const std::string a = of(node.args[0]);
-    const Term right = node.args[1];
-    const std::string b = graph_.is_constant(right) ? bit_pattern(graph_[right].value) : of(right);
-    if (a.empty() || b.empty()) return "";
-    return fmt::format("{} {} {}", enclosed(a), symbols.at(node.op), enclosed(b));
-  }
-
-  // Only what is near zero reads as negative.
-  static Int128 readable(const BigInt& number, int bits) {
-    const Uint128 pattern = low_bits(number, bits);
-    const Int128 value = sign_extend(pattern, bits);
-    return value >= -static_cast<Int128>(low_mask(bits * 3 / 4)) ? value
-                                                                 : static_cast<Int128>(pattern);
-  }
-
-  std::string sum(const Linear& linear, int bits) {
-    std::vector<std::string> parts;
-    for (const auto& [term, coefficient] : linear.terms) {
-      const Int128 factor = readable(coefficient, bits);
-      if (factor == 0) continue;
-      const std::string text = atom(term);
-      if (text.empty()) return "";
-      if (factor == 1 && linear.terms.size() == 1 && linear.constant == 0) return text;
-      const std::string count =
-          factor == 1 || factor == -1 ? "" : decimal(factor < 0 ? -factor : factor);
-      const bool is_register = !count.empty() && named_.contains(term);
-      parts.push_back((factor < 0 ? "- " : "+ ") + count + (is_register ? "*" : "") +
-                      enclosed(text));
-    }
-    std::stable_partition(parts.begin(), parts.end(),
-                          [](const std::string& part) { return part[0] == '+'; });
-    const Int128 constant = readable(linear.constant, bits);
-    if (constant != 0 || parts.empty()) {
-      parts.push_back(constant < 0 ? "- " + decimal(-constant) : "+ " + decimal(constant));
-    }
-    parts[0] = (parts[0][0] == '-' ? "-" : "") + parts[0].substr(2);
-    return fmt::format("{}", fmt::join(parts, " "));
-  }
-
-  const TermGraph& graph_;
-  int word_bits_;
-  std::map<Term, std::string> texts_;
-  std::map<Term, std::string> named_;
-  std::map<Term, Linear> linears_;
-};
 
 // Finds Terms that stay close to a multiple of x across the range.
 class Estimates {
@@ -171,24 +63,48 @@ std::vector<std::string> result_texts(const Spec& spec) {
   return texts;
 }
 
-// The Terms that are results, or halves of results, with the spec's words for them.
-std::map<Term, std::string> result_names(const Solution& solution, const Lifted& lifted) {
-  const std::vector<std::string> texts = result_texts(solution.problem.spec);
+struct ResultName {
+  std::string text;
+  int bits = 0;  // of the view of the register that equals it
+};
+
+// The Terms that are results, or halves of results, with the spec's words for them. A cast shows
+// where a register holds other than the exact value: it has wrapped, or has RV64's extension.
+std::map<Term, ResultName> result_names(const Solution& solution, const Lifted& lifted) {
+  const Problem& problem = solution.problem;
+  const std::vector<std::string> texts = result_texts(problem.spec);
   const Signature signature = signature_of(solution);
+  const SpecBounds bounds(problem.spec, problem.range);
   std::map<int, Term> last_values;
   for (const auto& writes : lifted.writes) {
     for (const Write& write : writes) last_values[write.reg.number] = write.value;
   }
-  std::map<Term, std::string> names;
+  std::map<Term, ResultName> names;
   for (std::size_t i = 0; i < texts.size(); ++i) {
-    names[lifted.circuit.results[i]] = texts[i];
+    const auto name = [&](int bits) -> ResultName {
+      Type held = problem.result;
+      held.is_signed |= bits == 64 && held.bits == 32;
+      const Interval values = bounds.of(problem.spec.results[i].value);
+      const Interval possible = problem.spec.results[i].wraps
+                                    ? values
+                                    : meet(values, interval_of(problem.result.range()));
+      const bool is_exact = bits == held.bits || solution.cpu->isa->family == Family::adders ||
+                            interval_of(held.range()).holds(possible);
+      return {is_exact ? texts[i] : fmt::format("({})({})", held.name(), texts[i]), bits};
+    };
+    const Term whole = lifted.circuit.results[i];
+    names[whole] = name(lifted.circuit.graph.bits(whole));
     if (signature.result_array.exists()) continue;
     const auto& registers = signature.results[i];
     for (std::size_t half = 0; half < registers.size(); ++half) {
-      if (!last_values.contains(registers[half].number)) continue;
-      names[last_values[registers[half].number]] =
-          registers.size() == 1 ? texts[i]
-                                : fmt::format("({}).{}", texts[i], half == 0 ? "lo" : "hi");
+      const auto last = last_values.find(registers[half].number);
+      if (last == last_values.end() ||
+          lifted.circuit.graph.bits(last->second) < registers[half].bits)
+        continue;
+      names[last->second] =
+          registers.size() == 1
+              ? name(registers[0].bits)
+              : ResultName{fmt::format("({}).{}", texts[i], half == 0 ? "lo" : "hi"), 32};
     }
   }
   return names;
@@ -200,19 +116,18 @@ std::vector<std::string> explain(const Solution& solution) {
   const Isa& isa = *solution.cpu->isa;
   const Lifted lifted = lift(solution);
   const TermGraph& graph = lifted.circuit.graph;
-  const std::map<Term, std::string> results = result_names(solution, lifted);
+  const std::map<Term, ResultName> results = result_names(solution, lifted);
   const Estimates estimates(graph, solution.problem);
-  Formulas in_x(graph, isa.word_bits, {});
+  Formulas in_x(graph, solution.problem, isa.word_bits);
   std::map<int, Write> held;
 
   const auto describe = [&](Term term) -> std::string {
-    if (results.contains(term)) return "= " + results.at(term);
     const std::string exact = in_x.of(term);
     if (!exact.empty() && exact.size() <= max_length_in_x) return "= " + exact;
     if (const std::string near = estimates.of(term); !near.empty()) return "~ " + near;
     std::map<Term, std::string> names;
     for (const auto& [number, write] : held) names[write.value] = isa.register_name(write.reg);
-    const std::string local = Formulas(graph, isa.word_bits, names).of(term);
+    const std::string local = Formulas(graph, solution.problem, isa.word_bits, names).of(term);
     return local.empty() ? "" : "= " + local;
   };
 
@@ -220,10 +135,19 @@ std::vector<std::string> explain(const Solution& solution) {
   for (const std::vector<Write>& writes : lifted.writes) {
     std::vector<std::string> parts;
     for (const Write& write : writes) {
-      const std::string text = describe(write.value);
-      if (!text.empty()) parts.push_back(isa.register_name(write.reg) + " " + text);
+      Register view = write.reg;
+      const auto result = results.find(write.value);
+      if (result != results.end()) view.bits = static_cast<std::uint8_t>(result->second.bits);
+      const std::string text =
+          result != results.end() ? "= " + result->second.text : describe(write.value);
+      if (!text.empty()) parts.push_back(isa.register_name(view) + " " + text);
     }
-    for (const Write& write : writes) held[write.reg.number] = write;
+    // What an instruction that may be skipped leaves in a register is not sure to be there.
+    const bool may_be_skipped = !notes.empty() && skips_next(solution.program, notes.size() - 1);
+    for (const Write& write : writes) {
+      held[write.reg.number] = write;
+      if (may_be_skipped) held.erase(write.reg.number);
+    }
     notes.push_back(fmt::format("{}", fmt::join(parts, ", ")));
   }
   return notes;

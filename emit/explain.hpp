@@ -1,5 +1,6 @@
 // What each instruction of a Solution computes, in a few characters: "r3 = 5x", "r1 = x >> 2".
-// An estimate reads "r1 ~ 0.8x". The notes are for people; nothing is proved about them.
+// Each `=` holds for the whole register, modulo its width. An estimate from samples reads "r1 ~
+// 0.8x".
 #pragma once
 
 #include <string>

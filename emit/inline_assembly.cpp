@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <ranges>
 
 #include "emit/asm_statement.hpp"
 #include "emit/dataflow.hpp"
@@ -18,10 +19,11 @@
 namespace byconst {
 namespace {
 
-// Thumb-1 has eight low registers, of which r7 may be the frame pointer. Elsewhere the limit is
-// GCC's 30 operands, where one that is read and written counts twice.
+// Thumb-1 has eight low registers, of which r7 may be the frame pointer, and RV32E has few more.
+// Elsewhere the limit is GCC's 30 operands, where one that is read and written counts twice.
 int most_operands(const Isa& isa) {
   if (isa.family == Family::thumb1) return 7;
+  if (isa.family == Family::rv32) return 9;
   return isa.saved.size() + isa.scratch.size() > 16 ? 15 : 11;
 }
 
@@ -79,7 +81,7 @@ class Translation {
     if (!open_.instructions.empty()) {
       if (isa_->family == Family::thumb1 && open_.operands.size() > 3) pass_inputs_through();
       for (AsmOperand& operand : open_.operands) choose_type(operand, needed_bits);
-      std::ranges::copy(c_lines(*isa_, open_), std::back_inserter(body_.statements));
+      closed_.push_back(open_);
     }
     open_ = {};
     operand_of_.clear();
@@ -92,6 +94,15 @@ class Translation {
       const std::optional<TypedText> result = joined(result_words(i));
       if (!result) return std::nullopt;
       body_.results.push_back(cast(language_, problem_->result, *result).text);
+    }
+    for (const AsmStatement& statement : closed_ | std::views::reverse) {
+      use_outputs(statement, body_);
+      body_.statements.insert_range(body_.statements.begin(), c_lines(*isa_, statement));
+    }
+    const auto reads_x = [](const std::string& code) { return mentions(code, "x"); };
+    if (std::ranges::none_of(body_.statements, reads_x) &&
+        std::ranges::none_of(body_.results, reads_x)) {
+      body_.statements.emplace_back("(void)x;");
     }
     return body_;
   }
@@ -223,11 +234,16 @@ class Translation {
     return true;
   }
 
-  // Two operands that both need rax, say.
+  // Two operands that both need rax, say; or more than the seven low registers that Thumb-2 has
+  // beside a frame pointer.
   bool has_clash() const {
-    return std::ranges::any_of(std::string_view("acd"), [&](char letter) {
-      return std::ranges::count(open_.operands, letter, &AsmOperand::letter) > 1;
-    });
+    const auto is_low = [](const AsmOperand& one) {
+      return one.letter == 'l' || one.pin.size() == 2;
+    };
+    return std::ranges::count_if(open_.operands, is_low) > 7 ||
+           std::ranges::any_of(std::string_view("acd"), [&](char letter) {
+             return std::ranges::count(open_.operands, letter, &AsmOperand::letter) > 1;
+           });
   }
 
   // GCC counts an early clobber that is also read as two of Thumb-1's low registers, and refuses
@@ -282,6 +298,7 @@ class Translation {
   std::map<std::uint64_t, int> literal_counts_;
   int names_made_ = 0;
 
+  std::vector<AsmStatement> closed_;
   AsmStatement open_;
   std::map<int, std::size_t> operand_of_;  // by register
   bool is_crowded_ = false;

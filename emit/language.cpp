@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <boost/crc.hpp>
 
 #include "core/error.hpp"
 
@@ -35,6 +36,26 @@ std::string literal(Language language, Type type, Int128 value) {
 
 std::string bit_pattern(Uint128 value) {
   return value < 4096 ? fmt::format("{}", value) : fmt::format("0x{:X}", value);
+}
+
+std::vector<std::string> wrapped(const std::string& opening, const std::vector<std::string>& items,
+                                 std::string_view separator, std::string_view closing) {
+  constexpr std::size_t width = 98;
+  std::vector<std::string> lines{opening};
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const std::string item = items[i] + std::string(i + 1 < items.size() ? separator : closing);
+    if (i > 0 && lines.back().size() + item.size() >= width) lines.emplace_back("   ");
+    lines.back() += (i > 0 ? " " : "") + item;
+  }
+  return lines;
+}
+
+std::string guarded(const std::string& code) {
+  boost::crc_32_type checksum;
+  checksum.process_bytes(code.data(), code.size());
+  return fmt::format(
+      "#ifndef BYCONST_{0:08X}_H\n#define BYCONST_{0:08X}_H\n\n#include <stdint.h>\n{1}\n#endif\n",
+      checksum.checksum(), code);
 }
 
 TypedText cast(Language language, Type type, const TypedText& value) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/type.hpp"
 
@@ -20,6 +21,14 @@ std::string literal(Language language, Type type, Int128 value);
 
 // Decimal if small, else hexadecimal, as suits a mask or a magic number.
 std::string bit_pattern(Uint128 value);
+
+// `opening`, the items with `separator` and a space between them, and `closing`, as lines that are
+// short enough to read once they are indented.
+std::vector<std::string> wrapped(const std::string& opening, const std::vector<std::string>& items,
+                                 std::string_view separator, std::string_view closing);
+
+// Within an include guard that is named for the code, so that no two headers that differ share one.
+std::string guarded(const std::string& code);
 
 // A piece of source text and its type.
 struct TypedText {

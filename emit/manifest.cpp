@@ -112,6 +112,24 @@ SourceOptions options_of(const SettingMap& top, const ManifestInputs& inputs) {
   return {language, is_on(top, "portable"), name_space.value_or("")};
 }
 
+// Files go by their last names, so that the same input gives the same bytes wherever it lies.
+std::string command_of(const ManifestInputs& inputs) {
+  const auto last_name = [](const std::string& path) {
+    return std::filesystem::path(path).filename().string();
+  };
+  std::vector<std::string> words{"byconst", "emit"};
+  if (!inputs.path.empty()) words.insert(words.end(), {"--from", last_name(inputs.path)});
+  words.append_range(inputs.definitions);
+  for (const auto& [key, values] : inputs.options) {
+    for (const std::string& value : values) {
+      if (key == "format") continue;
+      words.push_back("--" + key);
+      if (!is_switch(key)) words.push_back(key == "target" ? last_name(value) : value);
+    }
+  }
+  return command_text(words);
+}
+
 }  // namespace
 
 Manifest read_manifest(const ManifestInputs& inputs) {
@@ -132,7 +150,8 @@ Manifest read_manifest(const ManifestInputs& inputs) {
   }
 
   Manifest manifest{{}, cpus_of(file.top), options_of(file.top, inputs)};
-  Names names(manifest.options.language);
+  manifest.options.command = command_of(inputs);
+  Names names(manifest.options.language, manifest.options.name_space.empty());
   for (HelperEntry& entry : file.helpers) {
     const HelperRequest& request =
         manifest.helpers.emplace_back(request_of(std::move(entry), file.top));

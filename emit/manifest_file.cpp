@@ -9,6 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/files.hpp"
+#include "core/toml.hpp"
 
 namespace byconst {
 namespace {
@@ -96,6 +97,7 @@ class Reader {
  private:
   toml::table parse() const {
     const std::string text = read_text(path_, max_manifest_bytes);
+    require_short_keys(text, display_name(path_));
     try {
       return toml::parse(text);
     } catch (const toml::parse_error& error) {
@@ -196,6 +198,11 @@ class Reader {
 }  // namespace
 
 ManifestFile read_manifest_file(const std::string& path) { return Reader(path).read(); }
+
+bool is_switch(const std::string& key) {
+  const auto* const found = std::ranges::find(keys, key, &Key::name);
+  return found != keys.end() && found->kind == Kind::on_or_off;
+}
 
 std::vector<std::string> top_keys() { return key_names(&Key::at_top); }
 

@@ -32,5 +32,7 @@ ManifestFile read_manifest_file(const std::string& path);
 
 // The keys that may stand at the top of a manifest; each is also an option of `emit`.
 std::vector<std::string> top_keys();
+// Whether a key is true or false.
+bool is_switch(const std::string& key);
 
 }  // namespace byconst

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "emit/library_names.hpp"
 
 namespace byconst {
 namespace {
@@ -32,10 +33,6 @@ constexpr std::string_view rust_keywords =
     " final fn for gen if impl in let loop macro match mod move mut override priv pub ref return"
     " self Self static struct super trait true try type typeof unsafe unsized use virtual where"
     " while yield ";
-
-bool lists(std::string_view words, const std::string& name) {
-  return words.contains(" " + name + " ");
-}
 
 bool is_word_letter(char letter) {
   return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
@@ -88,6 +85,15 @@ std::string limit_name(const std::string& helper, std::string_view end, Language
 std::string results_name(const std::string& helper) { return helper + "_results"; }
 
 void Names::claim(const std::string& helper, const Problem& problem) {
+  const bool meets_library =
+      language_ == Language::assembly
+          ? !declaring_header(helper).empty()
+          : language_ == Language::cpp && is_global_ && has_library_twin(helper, problem.type);
+  if (meets_library) {
+    throw Error(fmt::format("the name '{}' is that of a function in <{}>; choose another{}", helper,
+                            declaring_header(helper),
+                            language_ == Language::cpp ? ", or give --namespace" : ""));
+  }
   std::vector<std::string> names{helper};
   if (problem.range != problem.type.range()) {
     for (const char* end : {"min", "max"}) names.push_back(limit_name(helper, end, language_));

@@ -20,13 +20,15 @@ std::string results_name(const std::string& helper);
 // The names taken so far in one file.
 class Names {
  public:
-  explicit Names(Language language) : language_(language) {}
+  explicit Names(Language language, bool is_global = true)
+      : language_(language), is_global_(is_global) {}
 
   // Takes a helper's name and those derived from it. Throws Error if one is not free.
   void claim(const std::string& helper, const Problem& problem);
 
  private:
   Language language_;
+  bool is_global_;  // in no namespace
   std::map<std::string, std::string> owners_;
 };
 

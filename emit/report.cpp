@@ -6,6 +6,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "core/bounds.hpp"
 #include "emit/explain.hpp"
 #include "emit/lifted.hpp"
 #include "target/assembly.hpp"
@@ -94,6 +95,37 @@ std::string problem_text(const Problem& problem) {
   return problem.result == problem.type ? text : text + ", as " + problem.result.name();
 }
 
+std::vector<Int128> first_wraps(const Problem& problem) {
+  if (problem.range == problem.type.range()) return {};
+  const Interval allowed = interval_of(problem.result.range());
+  const auto wraps_at = [&](Int128 x) {
+    return std::ranges::any_of(problem.spec.results, [&](const SpecResult& result) {
+      if (!result.wraps) return false;
+      const Interval value = SpecBounds(problem.spec, {x, x}).of(result.value);
+      return !allowed.holds(value);
+    });
+  };
+  const Int128 start = std::clamp<Int128>(0, problem.range.lo, problem.range.hi);
+  if (wraps_at(start)) return {start};
+  std::vector<Int128> found;
+  for (Int128 bad : {problem.range.hi, problem.range.lo}) {
+    if (!wraps_at(bad)) continue;
+    for (Int128 good = start; good - bad > 1 || bad - good > 1;) {
+      const Int128 middle = (good + bad) / 2;
+      (wraps_at(middle) ? bad : good) = middle;
+    }
+    found.push_back(bad);
+  }
+  return found;
+}
+
+std::string wrapping_text(const Problem& problem) {
+  const std::vector<Int128> inputs = first_wraps(problem);
+  if (inputs.empty()) return "";
+  return fmt::format("from x = {}, where the value leaves {}", fmt::join(inputs, " and from x = "),
+                     problem.result.name());
+}
+
 std::string cost_text(const Solution& solution) {
   const Cost& cost = solution.cost;
   if (solution.cpu->isa->family == Family::adders) return counted(cost.length, "adder");
@@ -115,17 +147,19 @@ std::vector<std::string> instruction_lines(const Solution& solution) {
 }
 
 std::string solution_text(const Solution& solution, bool is_host) {
+  const std::string wraps = wrapping_text(solution.problem);
   return fmt::format(
       "{} on {}{}, {}\n\n{}\n"
       "cost       {}\n"
-      "{}"
+      "{}{}"
       "method     {}\n"
       "proved     {}\n"
       "search     {}\n",
       problem_text(solution.problem), solution.cpu->name,
       is_host ? " (the nearest to this host)" : "", settings_text(solution.settings),
-      listing(solution), cost_text(solution), registers_line(solution), solution.method,
-      solution.proof, optimality_text(solution));
+      listing(solution), cost_text(solution), registers_line(solution),
+      wraps.empty() ? "" : "wraps      " + wraps + "\n", solution.method, solution.proof,
+      optimality_text(solution));
 }
 
 nlohmann::ordered_json solution_json(const Solution& solution) {
@@ -135,6 +169,7 @@ nlohmann::ordered_json solution_json(const Solution& solution) {
   json["type"] = problem.type.name();
   json["result"] = problem.result.name();
   json["range"] = problem.range.text();
+  for (const Int128 x : first_wraps(problem)) json["wraps_from"].push_back(decimal(x));
   json["target"] = solution.cpu->name;
   json["goal"] = goal_name(solution.settings.goal);
   json["instructions"] = instruction_lines(solution);

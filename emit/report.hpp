@@ -12,6 +12,12 @@ namespace byconst {
 // "x / 10 for u32 in 0..9999, as u16"
 std::string problem_text(const Problem& problem);
 
+// If the range is less than the type's: on each side of 0, the first input at which a product
+// wraps.
+std::vector<Int128> first_wraps(const Problem& problem);
+// "from x = 26, where the value leaves u8", or empty.
+std::string wrapping_text(const Problem& problem);
+
 // "4 cycles, 3 instructions, 12 bytes (modelled)"
 std::string cost_text(const Solution& solution);
 

@@ -22,19 +22,18 @@ std::string block(const Body& body, int spaces) {
 }
 
 std::string function_body(const Helper& helper, std::span<const CpuChoice> choices) {
-  std::vector<Body> bodies;
-  for (const Solution& solution : helper.solutions) {
-    bodies.push_back(arithmetic_body(lift(solution).circuit, solution.problem, rust));
-  }
-  const Body& fallback = bodies[shortest(bodies)];
-  while (!choices.empty() && bodies[choices.back().index] == fallback) {
+  const Body& fallback = helper.fallback;
+  const auto body_of = [&](const CpuChoice& choice) {
+    return helper.arithmetic[choice.index].value_or(fallback);
+  };
+  while (!choices.empty() && body_of(choices.back()) == fallback) {
     choices = choices.first(choices.size() - 1);
   }
   if (choices.empty()) return block(fallback, 4);
   std::string text = "    ";
   for (const CpuChoice& choice : choices) {
-    text += fmt::format("if cfg!({}) {{\n{}    }} else ", choice.condition,
-                        block(bodies[choice.index], 8));
+    text +=
+        fmt::format("if cfg!({}) {{\n{}    }} else ", choice.condition, block(body_of(choice), 8));
   }
   return text + fmt::format("{{\n{}    }}\n", block(fallback, 8));
 }
@@ -68,9 +67,9 @@ std::string function(const Helper& helper, std::span<const CpuChoice> choices) {
 
 }  // namespace
 
-std::string rust_module(std::span<const Helper> helpers) {
+std::string rust_module(std::span<const Helper> helpers, const SourceOptions& options) {
   const std::vector<CpuChoice> choices = cpu_choices(cpus_of(helpers), rust);
-  std::string text = fmt::format("// {}\n", generated_notice);
+  std::string text = fmt::format("// {}\n", notice(options));
   for (const Helper& helper : helpers) text += "\n" + function(helper, choices);
   return text;
 }

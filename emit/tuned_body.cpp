@@ -25,7 +25,7 @@ bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   if (work.size() <= 1 && multiplies == 0) return true;
   const Family family = solution.cpu->isa->family;
   if (family != Family::x86_64 && family != Family::aarch64) return false;
-  if (solution.settings.constant_time || solution.settings.goal != Goal::speed) return false;
+  if (solution.settings.goal != Goal::speed) return false;
   const bool accumulates = std::ranges::contains(work, Timing::multiply_long_add);
   return multiplies == 1 && !accumulates &&
          std::ranges::count(work, Timing::shift) == std::ssize(work) - 1;
@@ -36,7 +36,8 @@ bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
 std::optional<Body> tuned_body(const Solution& solution, const Lifted& lifted, Language language) {
   if (solution.cpu->isa->family == Family::adders) return std::nullopt;
   const auto steps = essential_steps(solution, lifted, TakeOut::constants);
-  if (!steps || compilers_keep(solution, *steps)) return std::nullopt;
+  if (!steps || (!solution.settings.constant_time && compilers_keep(solution, *steps)))
+    return std::nullopt;
   return inline_assembly_body(solution, lifted, language);
 }
 

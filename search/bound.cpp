@@ -43,11 +43,13 @@ int least_multiply(const Hardware& machine) {
   return latency + (loads && !cpu.out_of_order ? 1 : 0);
 }
 
-// Whether the results are just multiples of x, in one register each. One odd input decides what a
-// chain multiplies by, so a range changes nothing, unless the product was sought in a wider word.
+// Whether the results are just multiples of x, in one register each. Two neighbouring inputs decide
+// what a chain multiplies by, unless the product was sought in a wider word. On a handful of inputs
+// the least chain says little, since a mask may do.
 bool are_plain_products(const Problem& problem, const Hardware& machine) {
+  constexpr int handful = 255;
   const bool pins_the_factor = problem.type.bits == machine.word
-                                   ? problem.range.lo < problem.range.hi
+                                   ? problem.range.hi - problem.range.lo >= handful
                                    : problem.range == problem.type.range();
   const auto is_product = [](const SpecResult& result) {
     return result.value.terms.size() == 1 && result.value.constant == 0;
@@ -57,37 +59,43 @@ bool are_plain_products(const Problem& problem, const Hardware& machine) {
          problem.type.bits <= machine.word;
 }
 
-// A result that is not x takes an instruction, unless a hoisted constant can be moved for nothing.
+// A result that is not x takes an instruction, unless it is a hoisted constant or moves are free.
 bool takes_an_instruction(const Problem& problem, const Hardware& machine) {
+  const std::vector<Int128> inputs = telling_inputs(problem, 0);
+  const auto result = [&](Int128 x) { return expected(problem, x)->front(); };
   const auto changes = [&](Int128 x) {
-    return low_bits(expected(problem, x)->front() - x,
-                    std::min(problem.type.bits, problem.result.bits)) != 0;
+    return low_bits(result(x) - x, std::min(problem.type.bits, problem.result.bits)) != 0;
   };
-  const bool free_moves = machine.settings.goal == Goal::speed && machine.settings.hoist &&
-                          machine.cpu->timing(Timing::move).latency == 0;
-  return !free_moves && std::ranges::any_of(telling_inputs(problem, 0), changes);
+  const auto varies = [&](Int128 x) { return result(x) != result(inputs.front()); };
+  const bool free_moves =
+      machine.settings.goal == Goal::speed && machine.cpu->timing(Timing::move).latency == 0;
+  if (machine.settings.hoist && (free_moves || std::ranges::none_of(inputs, varies))) return false;
+  return std::ranges::any_of(inputs, changes);
 }
 
 }  // namespace
 
-LowerBound lower_bound(const Problem& problem, const Workshop& workshop, int enumerated) {
+std::vector<LowerBound> lower_bounds(const Problem& problem, const Workshop& workshop,
+                                     int enumerated) {
   const Hardware& machine = workshop.machine;
+  std::vector<LowerBound> bounds;
   const bool single = problem.spec.results.size() == 1;
   if (workshop.chain_bound > 0 && are_plain_products(problem, machine) &&
       (single || !machine.multiplies)) {
     const auto factor = static_cast<std::uint64_t>(problem.spec.results[0].value.terms[0].second);
     const int chain =
         least_cost(machine, workshop.chain_bound, least_depth(factor, problem.result.bits));
-    if (!machine.multiplies) return {chain, "sequences of adds, subtracts and left shifts"};
-    return {std::min(chain, least_multiply(machine)),
-            "sequences of adds, subtracts, left shifts and multiplies by constants"};
+    bounds.push_back(machine.multiplies ? LowerBound{std::min(chain, least_multiply(machine)),
+                                                     &chains_and_multiplies}
+                                        : LowerBound{chain, &chains});
   }
   // The enumerated class is worth naming only where the set has little else to offer.
   if (enumerated > 1 && !machine.multiplies && !machine.shifts_operands &&
       !machine.isa->has(feature_zba)) {
-    return {least_cost(machine, enumerated, 1), std::string(enumerated_class)};
+    bounds.push_back({least_cost(machine, enumerated, 1), &enumerated_programs});
   }
-  return {takes_an_instruction(problem, machine) ? least_cost(machine, 1, 1) : 0, "all programs"};
+  bounds.push_back({takes_an_instruction(problem, machine) ? least_cost(machine, 1, 1) : 0});
+  return bounds;
 }
 
 }  // namespace byconst

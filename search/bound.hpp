@@ -1,9 +1,10 @@
 // What a search has shown about how cheap a program can be.
 #pragma once
 
-#include <string>
+#include <vector>
 
 #include "core/problem.hpp"
+#include "search/program_class.hpp"
 #include "search/workshop.hpp"
 
 namespace byconst {
@@ -11,10 +12,12 @@ namespace byconst {
 // Nothing in the class costs less, in the unit of the goal.
 struct LowerBound {
   int cost = 0;
-  std::string program_class;
+  const ProgramClass* program_class = &all_programs;
 };
 
-// `enumerated` is the bound on operations that enumerate() gave, or 0.
-LowerBound lower_bound(const Problem& problem, const Workshop& workshop, int enumerated);
+// The narrowest class first, and all programs last. `enumerated` is the bound on operations that
+// enumerate() gave, or 0.
+std::vector<LowerBound> lower_bounds(const Problem& problem, const Workshop& workshop,
+                                     int enumerated);
 
 }  // namespace byconst

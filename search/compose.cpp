@@ -205,7 +205,9 @@ Recipe recipe_for(const std::shared_ptr<const Composition>& composition,
                   const std::vector<int>& picks) {
   const std::vector<Task>& tasks = composition->tasks();
   std::vector<std::string_view> methods;
+  bool certain = true;
   for (std::size_t i = 0; i < picks.size(); ++i) {
+    certain &= tasks[i].plans[picks[i]].certain;
     const auto test = std::ranges::find(tasks, tasks[i].node, &Task::spared);
     if (test != tasks.end() && test->plans[picks[test - tasks.begin()]].build) continue;
     for (const std::string_view method : tasks[i].plans[picks[i]].methods) {
@@ -213,7 +215,7 @@ Recipe recipe_for(const std::shared_ptr<const Composition>& composition,
     }
   }
   return {fmt::to_string(fmt::join(methods, ", ")),
-          [=](Arithmetic& math) { composition->build(math, picks); }};
+          [=](Arithmetic& math) { composition->build(math, picks); }, certain};
 }
 
 // Several multiples of x from one chain.
@@ -247,6 +249,26 @@ void add_shared_chains(const Problem& problem, Workshop& workshop, std::vector<R
                          }
                        }});
   }
+}
+
+// With two inputs, any one result is the first value, plus a mask of the difference.
+void add_mask(const Problem& problem, const Workshop& workshop, std::vector<Recipe>& recipes) {
+  const auto [lo, hi] = problem.range;
+  if (hi - lo != 1 || problem.spec.results.size() != 1 ||
+      problem.result.bits > workshop.machine.word)
+    return;
+  const auto first = expected(problem, lo);
+  const auto second = expected(problem, hi);
+  if (!first || !second) return;
+  recipes.push_back(
+      {"mask", [&problem, base = first->front(),
+                step = BigInt(second->front() - first->front())](Arithmetic& math) {
+         Sketch& sketch = math.sketch;
+         const Word mask = sketch.sub(math.word(low_bits(BigInt(problem.range.lo), 64)),
+                                      read_argument(math, problem).words[0]);
+         const Word part = sketch.apply(Operation::bit_and, mask, math.word(low_bits(step, 64)));
+         write_result(math, problem, {sketch.add(part, math.word(low_bits(base, 64)))}, true);
+       }});
 }
 
 // The best plan for every task, then each other plan in turn.
@@ -307,6 +329,7 @@ std::vector<Recipe> compose(const Problem& problem, Planner& planner) {
       add_recipes(std::make_shared<const Composition>(problem, spec, planner, false), recipes);
   }
   add_shared_chains(problem, planner.workshop, recipes);
+  add_mask(problem, planner.workshop, recipes);
   return recipes;
 }
 

@@ -13,6 +13,7 @@ struct Recipe {
   std::string method;
   // Builds the function's outputs from its inputs. It holds on to the Problem.
   std::function<void(Arithmetic&)> build;
+  bool certain = true;  // false if only samples speak for it
 };
 
 std::vector<Recipe> compose(const Problem& problem, Planner& planner);

@@ -182,7 +182,8 @@ class Enumerator {
 };
 
 Recipe recipe_of(const Problem& problem, const Moves& program) {
-  return {"enumeration", [&problem, program](Arithmetic& math) {
+  return {"enumeration",
+          [&problem, program](Arithmetic& math) {
             Sketch& sketch = math.sketch;
             Words values = read_argument(math, problem).words;
             for (const Move& move : program) {
@@ -196,7 +197,8 @@ Recipe recipe_of(const Problem& problem, const Moves& program) {
                                                 : sketch.sub(a, b));
             }
             write_result(math, problem, {values.back()}, true);
-          }};
+          },
+          false};
 }
 
 }  // namespace

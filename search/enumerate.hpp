@@ -2,21 +2,17 @@
 // that fails on a sample is wrong, finding nothing is a true lower bound.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "search/compose.hpp"
 
 namespace byconst {
 
-inline constexpr std::string_view enumerated_class =
-    "sequences of shifts, adds, subtracts and logic with constants from -16 to 16";
-
 inline constexpr int most_enumerated = 4;
 
 struct Enumeration {
   std::vector<Recipe> recipes;  // the shortest that pass the samples
-  int lower_bound = 0;          // no program of the class has fewer operations
+  int lower_bound = 0;          // none of `enumerated_programs` has fewer operations
 };
 
 // Whether so few operations can do the job at all: one result in one word, from a small range.

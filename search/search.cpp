@@ -142,8 +142,9 @@ SearchResult search(const Problem& problem, const Cpu& cpu, const Settings& sett
   std::ranges::move(finalists, std::back_inserter(trials));
   drop_repeats(trials);
 
-  SearchResult findings{{}, lower_bound(problem, workshop, enumeration.lower_bound)};
-  for (Trial& trial : trials) findings.candidates.push_back({*trial.code, describe(trial)});
+  SearchResult findings{{}, lower_bounds(problem, workshop, enumeration.lower_bound)};
+  for (Trial& trial : trials)
+    findings.candidates.push_back({*trial.code, describe(trial), trial.recipe->certain});
   return findings;
 }
 

@@ -14,11 +14,12 @@ namespace byconst {
 struct Candidate {
   Lowered code;
   std::string method;
+  bool certain = true;  // its steps believe it to be right
 };
 
 struct SearchResult {
   std::vector<Candidate> candidates;  // best first, all different
-  LowerBound bound;
+  std::vector<LowerBound> bounds;
 };
 
 // One search, at just the effort of `settings`. The same findings for any number of threads.

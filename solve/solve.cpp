@@ -27,11 +27,13 @@ std::vector<std::int64_t> efforts_up_to(std::int64_t effort) {
   return efforts;
 }
 
-Proof prove_program(const Problem& problem, const Cpu& cpu, const Program& program,
-                    const ProofOptions& options) {
+Lifted lift_for(const Problem& problem, const Cpu& cpu, const Program& program) {
   const auto results = static_cast<int>(problem.spec.results.size());
   const Signature signature = cpu.isa->signature(problem.type, problem.result, results);
-  const Lifted lifted = lift(*cpu.isa, program, signature, problem.type, problem.result, results);
+  return lift(*cpu.isa, program, signature, problem.type, problem.result, results);
+}
+
+Proof prove_program(const Problem& problem, const Lifted& lifted, const ProofOptions& options) {
   if (!lifted.clobbered.empty()) return {Verdict::wrong};
   Proof proof = prove(problem, lifted.circuit, options);
   if (proof.failing_input) require_fit_at(problem, *proof.failing_input);
@@ -41,6 +43,8 @@ Proof prove_program(const Problem& problem, const Cpu& cpu, const Program& progr
 struct Proved {
   Candidate* candidate = nullptr;
   std::string proof;
+  Circuit circuit;
+  std::vector<std::string> faults;
 };
 
 // Replaces `best` with the first of the candidates that is better and can be proved.
@@ -48,10 +52,27 @@ void prove_better(const Problem& problem, const Cpu& cpu, std::vector<Candidate>
                   const ProofOptions& options, int most_undecided, Proved& best) {
   for (Candidate& candidate : candidates) {
     if (best.candidate != nullptr && candidate.code.rank >= best.candidate->code.rank) return;
-    const Proof proof = prove_program(problem, cpu, candidate.code.program, options);
-    if (proof.verdict == Verdict::proved) best = {&candidate, proof.method};
+    Lifted lifted = lift_for(problem, cpu, candidate.code.program);
+    const Proof proof = prove_program(problem, lifted, options);
+    if (proof.verdict == Verdict::proved)
+      best = {&candidate, proof.method, std::move(lifted.circuit), best.faults};
+    if (proof.verdict == Verdict::wrong && candidate.certain) {
+      best.faults.push_back("a certain candidate is wrong: " + candidate.method);
+    }
     if (proof.verdict == Verdict::unknown && --most_undecided == 0) return;
   }
+}
+
+// In the narrowest class that holds the answer.
+Optimality optimality_of(Proved& best, Goal goal, const std::vector<LowerBound>& bounds) {
+  const Cost& cost = best.candidate->code.cost;
+  const int figure = ranking(cost, goal)[0];
+  for (const auto& [least, kind] : bounds) {
+    if (!kind->holds(best.circuit, cost.length)) continue;
+    if (figure >= least) return {figure == least, least, std::string(kind->name)};
+    best.faults.push_back(fmt::format("it undercuts the bound of {} among {}", least, kind->name));
+  }
+  return {false, 0, std::string(all_programs.name)};
 }
 
 }  // namespace
@@ -81,12 +102,12 @@ Solution solve(const Problem& problem, const Cpu& cpu, const Settings& settings)
         "no sequence for {} could be proved within the budget: raise --effort", problem.spec.text));
   }
   Lowered& code = best.candidate->code;
-  const LowerBound& bound = found.front().bound;
-  const int cost = ranking(code.cost, settings.goal)[0];
+  const Optimality optimality = optimality_of(best, settings.goal, found.front().bounds);
   return {problem,    &cpu,
           settings,   std::move(code.program),
           code.cost,  best.candidate->method,
-          best.proof, {cost <= bound.cost, std::min(cost, bound.cost), bound.program_class}};
+          best.proof, optimality,
+          best.faults};
 }
 
 }  // namespace byconst

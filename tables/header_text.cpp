@@ -106,11 +106,8 @@ void HeaderText::append_row_finder(std::span<const Int128> keys, Type type) {
 }
 
 std::string HeaderText::finish(std::string_view comment) const {
-  return fmt::format(
-      "/* Written by byconst; do not edit.\n * {0} */\n#ifndef {1}\n#define {1}\n\n"
-      "#include <stdint.h>\n{2}\n#endif\n",
-      boost::replace_all_copy(std::string(comment), "\n", "\n * "), "BYCONST_TABLE_" + name_ + "_H",
-      body_);
+  return fmt::format("/* Written by byconst; do not edit.\n * {} */\n{}",
+                     boost::replace_all_copy(std::string(comment), "\n", "\n * "), guarded(body_));
 }
 
 }  // namespace byconst

@@ -36,6 +36,10 @@ std::string lookup_header(const TableRequest& request, Language language,
         "`byconst emit`",
         request.heading.spec));
   }
+  if (request.heading.settings.constant_time) {
+    throw Error(
+        "a C or C++ table cannot promise constant time; use `byconst emit` for each constant");
+  }
   TableRequest sorted = request;
   sorted.values = merged(request.values);
   if (count_values(sorted.values) > 1U << most_rows_bits) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -14,6 +15,7 @@ namespace byconst {
 namespace {
 
 constexpr std::size_t most_bytes_in_record = 1 << 20;
+constexpr std::uint64_t most_title_lines = 20;
 
 struct HeadingField {
   const char* name;
@@ -37,24 +39,24 @@ class CsvReader {
   CsvReader(std::FILE* file, std::string name) : file_(file), name_(std::move(name)) {}
 
   void read(const RowVisitor& visit) {
-    if (!next_record()) refuse(name_, "the file is empty");
-    header_ = fields_;
-    const std::array row_columns{column("c"), column("length"), column("sequence")};
-    std::array<std::size_t, heading_fields.size()> columns{};
-    std::ranges::transform(heading_fields, columns.begin(),
-                           [&](const HeadingField& field) { return column(field.name); });
     SavedHeading heading;
     while (next_record()) {
-      if (fields_ == header_) continue;  // files were joined
+      // A title may come before the header, and files that were joined have one each.
+      if (take_header()) continue;
+      if (header_.empty() && line_ < most_title_lines) continue;
+      if (header_.empty()) break;
+      split(separator_);
       if (fields_.size() != header_.size()) {
         refuse(here(), fmt::format("{} fields, not {}", fields_.size(), header_.size()));
       }
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        heading.*heading_fields[i].member = fields_[columns[i]];
+      for (std::size_t i = 0; i < heading_fields.size(); ++i) {
+        heading.*heading_fields[i].member = fields_[columns_[i + 3]];
       }
-      visit(heading,
-            {line_, fields_[row_columns[0]], fields_[row_columns[1]], fields_[row_columns[2]]});
+      visit(heading, {line_, fields_[columns_[0]], fields_[columns_[1]], fields_[columns_[2]]});
     }
+    if (header_.empty())
+      refuse(name_, line_ <= 1 && record_.empty() ? "the file is empty"
+                                                  : "there are no columns 'length' and 'sequence'");
   }
 
  private:
@@ -67,40 +69,73 @@ class CsvReader {
     return found - header_.begin();
   }
 
-  // Skips empty lines; false at the end of the file.
-  bool next_record() {
-    while (std::feof(file_) == 0) {
-      read_fields();
-      for (std::string& field : fields_) boost::trim_if(field, boost::is_any_of(" \t\r"));
-      if (!std::ranges::all_of(fields_, &std::string::empty)) return true;
+  // Spreadsheets part cells by commas, semicolons or tabs, and the header shows which.
+  bool take_header() {
+    if (!record_.contains("ength") && !record_.contains("ENGTH")) return false;
+    for (const char separator : {',', ';', '\t'}) {
+      split(separator);
+      if (std::ranges::none_of(
+              fields_, [](const std::string& title) { return boost::iequals(title, "sequence"); }))
+        continue;
+      separator_ = separator;
+      header_ = fields_;
+      columns_ = {column("c"), column("length"), column("sequence")};
+      for (const HeadingField& field : heading_fields) columns_.push_back(column(field.name));
+      return true;
     }
     return false;
   }
 
-  void read_fields() {
+  // Skips lines of empty cells; false at the end of the file.
+  bool next_record() {
+    while (std::feof(file_) == 0) {
+      read_record();
+      if (record_.find_first_not_of(" \t,;\"") != std::string::npos) return true;
+    }
+    return false;
+  }
+
+  void read_record() {
     ++line_;
-    fields_.assign(1, "");
+    record_.clear();
     bool quoted = false;
-    std::size_t bytes = 0;
-    for (int last = 0, next = 0; (next = getc_unlocked(file_)) != EOF; last = next) {
+    for (int next = 0; (next = getc_unlocked(file_)) != EOF;) {
       if (next == 0) refuse(here(), "this is binary data or UTF-16, not UTF-8 text");
-      if (++bytes > most_bytes_in_record) refuse(here(), "the line is over 1 MiB long");
+      if (record_.size() == most_bytes_in_record) refuse(here(), "the line is over 1 MiB long");
+      if (next == '\r' && !quoted && (next = getc_unlocked(file_)) != '\n')
+        std::ungetc(std::exchange(next, '\n'), file_);
       if (next == '\n' && !quoted) return;
       if (next == '"') quoted = !quoted;
-      if (next == ',' && !quoted) {
-        fields_.emplace_back();
-      } else if (next != '"' || (quoted && last == '"')) {
-        fields_.back() += static_cast<char>(next);
-      }
+      record_ += static_cast<char>(next);
     }
     if (std::ferror(file_) != 0) refuse(name_, std::strerror(errno));
     if (quoted) refuse(here(), "the file ends inside a quoted field");
   }
 
+  void split(char separator) {
+    fields_.assign(1, "");
+    bool quoted = false;
+    char last = '\0';
+    for (const char next : record_) {
+      if (next == '"') quoted = !quoted;
+      if (next == separator && !quoted) {
+        fields_.emplace_back();
+      } else if (next != '"' || (quoted && last == '"')) {
+        fields_.back() += next;
+      }
+      last = next;
+    }
+    for (std::string& field : fields_) boost::trim(field);
+  }
+
   std::FILE* file_;
   std::string name_;
   std::uint64_t line_ = 0;
+  std::string record_;
+  char separator_ = ',';
   std::vector<std::string> header_;
+  std::vector<std::size_t>
+      columns_;  // of c, the length, the sequence, and each field of the heading
   std::vector<std::string> fields_;
 };
 

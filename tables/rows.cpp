@@ -43,12 +43,16 @@ TableRow best_row(const TableHeading& heading, const Cpu& cpu, const AdderAtlas*
     if (const auto chain = atlas->chain(static_cast<std::uint64_t>(magnitude(c)))) {
       Program program = proved_adder_program(*chain, {&c, 1});
       const Cost cost = adder_cost(program);
-      return {c, std::move(program), cost, true, cost.length};
+      return {c, std::move(program), cost, true, cost.length, "the adder graphs of the atlas"};
     }
   }
   Solution solution = for_row(c, [&] { return solve(heading.problem(c), cpu, heading.settings); });
-  return {c, std::move(solution.program), solution.cost, solution.optimality.optimal,
-          solution.optimality.lower_bound};
+  return {c,
+          std::move(solution.program),
+          solution.cost,
+          solution.optimality.optimal,
+          solution.optimality.lower_bound,
+          solution.optimality.program_class};
 }
 
 // Where a row can only be a chain, showing that no short one exists is far quicker than finding the

@@ -18,6 +18,7 @@ struct TableRow {
   Cost cost;
   bool optimal = false;
   int lower_bound = 0;
+  std::string program_class;  // that both are about
 };
 
 // The one figure that a table's goal ranks by.

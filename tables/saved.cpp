@@ -94,6 +94,7 @@ class Checker {
   }
 
   TableCheck finish() {
+    if (cpu_ == nullptr) throw Error(name_ + ": the table has no rows");
     check_batch();
     return check_;
   }

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "tables/rows.hpp"
 #include "target/assembly.hpp"
@@ -18,6 +19,9 @@ struct Tally {
   std::uint64_t count = 0;
   std::uint64_t optimal = 0;
   Int128 first = 0;
+  std::set<std::string> classes;  // of the optimal rows
+
+  std::string class_text() const { return fmt::to_string(fmt::join(classes, ", or ")); }
 };
 
 // By cost.
@@ -26,6 +30,7 @@ struct Summary : std::map<int, Tally> {
     Tally& tally = try_emplace(cost, Tally{0, 0, later.first}).first->second;
     tally.count += later.count;
     tally.optimal += later.optimal;
+    tally.classes.insert(later.classes.begin(), later.classes.end());
   }
 };
 
@@ -111,10 +116,14 @@ class TextWriter : public Writer {
     constexpr std::string_view line = "{:>6}  {:>10}  {:>10}  {}\n";
     std::string text =
         '\n' + fmt::format(line, cost_name(heading.settings.goal), "rows", "optimal", "first c");
+    std::set<std::string> classes;
     for (const auto& [cost, tally] : summary) {
       text += fmt::format(line, cost, tally.count, tally.optimal, tally.first);
+      classes.insert(tally.classes.begin(), tally.classes.end());
     }
-    return text;
+    return classes.empty()
+               ? text
+               : text + fmt::format("\noptimal is among {}\n", fmt::join(classes, ", or among "));
   }
 
  private:
@@ -127,16 +136,17 @@ class CsvWriter : public Writer {
   explicit CsvWriter(const TableRequest& request)
       : Writer(request),
         ending_(fmt::format(
-            ",{},{},{},{},{},{},{}\n", csv_field(heading.spec), heading.type.name(),
+            ",{},{},{},{},{},{},{},", csv_field(heading.spec), heading.type.name(),
             heading.result.name(),
             heading.range == heading.type.range() ? "" : csv_field(heading.range.text()),
             csv_field(heading.target), csv_field(options_of(heading.settings)),
             table_format_version)) {}
 
   std::string opening(bool has_rows) const override {
-    if (!has_rows) return fmt::format("{},rows,optimal,first\n", cost_name(heading.settings.goal));
+    if (!has_rows)
+      return fmt::format("{},rows,optimal,first,class\n", cost_name(heading.settings.goal));
     return "c,length,cycles,bytes,optimal,sequence,lower_bound,spec,type,result,range,target,"
-           "options,format\n";
+           "options,format,class\n";
   }
 
   void append_row(std::string& text, const TableRow& row) const override {
@@ -145,13 +155,16 @@ class CsvWriter : public Writer {
     append_sequence(text, *cpu.isa, row.program, "; ");
     text += fmt::format(FMT_COMPILE("\",{}"), row.lower_bound);
     text += ending_;
+    text += csv_field(row.program_class);
+    text += '\n';
   }
 
   std::string closing(bool has_rows, const Summary& summary) const override {
     std::string text;
     if (has_rows) return text;
     for (const auto& [cost, tally] : summary) {
-      text += fmt::format("{},{},{},{}\n", cost, tally.count, tally.optimal, tally.first);
+      text += fmt::format("{},{},{},{},{}\n", cost, tally.count, tally.optimal, tally.first,
+                          csv_field(tally.class_text()));
     }
     return text;
   }
@@ -178,9 +191,9 @@ class JsonWriter : public Writer {
     fmt::format_to(
         std::back_inserter(text),
         "\n{{\"c\": {}, \"length\": {}, \"cycles\": {}, \"bytes\": {}, \"proved\": true, "
-        "\"optimal\": {}, \"lower_bound\": {}, \"instructions\": [{}",
+        "\"optimal\": {}, \"lower_bound\": {}, \"class\": \"{}\", \"instructions\": [{}",
         json_integer(row.c), row.cost.length, row.cost.cycles, row.cost.bytes, row.optimal,
-        row.lower_bound, quote);
+        row.lower_bound, row.program_class, quote);
     append_sequence(text, *cpu.isa, row.program, "\", \"");
     text += quote;
     text += "]}";
@@ -189,9 +202,10 @@ class JsonWriter : public Writer {
   std::string closing(bool has_rows, const Summary& summary) const override {
     std::vector<std::string> lines;
     for (const auto& [cost, tally] : summary) {
-      lines.push_back(fmt::format("\n{{\"{}\": {}, \"rows\": {}, \"optimal\": {}, \"first\": {}}}",
-                                  cost_name(heading.settings.goal), cost, tally.count,
-                                  tally.optimal, json_integer(tally.first)));
+      lines.push_back(fmt::format(
+          "\n{{\"{}\": {}, \"rows\": {}, \"optimal\": {}, \"first\": {}, \"class\": \"{}\"}}",
+          cost_name(heading.settings.goal), cost, tally.count, tally.optimal,
+          json_integer(tally.first), tally.class_text()));
     }
     return fmt::format("{}\n\"summary\": [{}]}}\n", has_rows ? "]," : "", fmt::join(lines, ","));
   }
@@ -227,7 +241,9 @@ void write_table(const TableRequest& request, TableFormat format, bool summary_o
     for (Int128 c = piece.values.lo; c <= piece.values.hi; ++c) {
       const std::optional<TableRow> row = make_row(request, writer->cpu, piece.atlas, c);
       if (!row) continue;
-      part.add(goal_cost(request.heading, row->cost), {1, row->optimal ? 1U : 0U, c});
+      const int cost = goal_cost(request.heading, row->cost);
+      part.add(cost, {1, row->optimal ? 1U : 0U, c});
+      if (row->optimal) part[cost].classes.insert(row->program_class);
       if (summary_only) continue;
       if (!text.empty()) text += writer->between_rows();
       writer->append_row(text, *row);

@@ -49,12 +49,13 @@ std::string assembly_opening(const Isa& isa) {
   return text + "\t.text\n";
 }
 
-std::string assembly_function(const Isa& isa, const Program& program, std::string_view name) {
+std::string assembly_function(const Isa& isa, const Program& program, std::string_view name,
+                              std::string_view entry) {
   const FileSyntax& file = isa.definition->file;
   std::string text =
       fmt::format("\t.p2align {1}\n\t.globl {0}\n\t.type {0}, %function\n", name, file.alignment);
   if (!file.function_mark.empty()) text += fmt::format("\t{}\n", file.function_mark);
-  text += fmt::format("{}:\n{}", name, body(isa, program));
+  text += fmt::format("{}:\n{}{}", name, entry, body(isa, program));
   if (std::ranges::any_of(program, has_literal)) text += "\t.ltorg\n";
   return text + fmt::format("\t.size {0}, .-{0}\n", name);
 }

@@ -21,8 +21,10 @@ inline constexpr std::string_view skip_label = "1:";
 std::vector<std::string> assembly_lines(const Isa& isa, const Program& program);
 
 std::string assembly_opening(const Isa& isa);
-// A global function, with its return (unless `program` ends in one) and its literal pool.
-std::string assembly_function(const Isa& isa, const Program& program, std::string_view name);
+// A global function, with its return (unless `program` ends in one) and its literal pool. The
+// lines of `entry` come first in it.
+std::string assembly_function(const Isa& isa, const Program& program, std::string_view name,
+                              std::string_view entry = "");
 std::string assembly_closing(const Isa& isa);
 
 // A whole file of one function.

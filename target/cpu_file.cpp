@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "core/error.hpp"
+#include "core/toml.hpp"
 
 namespace byconst {
 namespace {
@@ -168,6 +169,7 @@ class Layers {
 
  private:
   void add(std::string_view text, const std::string& path) {
+    require_short_keys(text, path);
     try {
       files_.push_back(toml::parse(text, path));
     } catch (const toml::parse_error& error) {

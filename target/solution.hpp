@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/problem.hpp"
 #include "core/settings.hpp"
@@ -11,7 +12,8 @@
 
 namespace byconst {
 
-// In the unit of the goal. Nothing in `program_class` costs less than `lower_bound`.
+// In the unit of the goal. The answer is in `program_class`, and nothing in that costs less than
+// `lower_bound`.
 struct Optimality {
   bool optimal = false;
   int lower_bound = 0;
@@ -27,6 +29,9 @@ struct Solution {
   std::string method;  // the idea, in a few words: "multiply and shift"
   std::string proof;   // how it was proved: "Z3, linear integer arithmetic"
   Optimality optimality;
+  // Where the search was at fault: a certain candidate was refuted, or a bound undercut. The answer
+  // stands, but the tests fail.
+  std::vector<std::string> faults;
 };
 
 }  // namespace byconst

@@ -347,7 +347,7 @@ void define_x86(Definition& set) {
   set.convention.red_zone = 128;
   set.borrow_sets_carry = true;
   set.print = print_x86;
-  set.file = {"#", {}, "", 4, "ret", true};
+  set.file = {"#", {".att_syntax"}, "", 4, "ret", true};
 
   name_registers(set);
   // The commonest sizes come first, since match() tries rows in order.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <span>
 #include <sstream>
 
@@ -112,7 +113,7 @@ void run_page(const std::string& path) {
       copied = example.line + example.output.size();
     }
   }
-  if (copied != 0) write_file(path, updated + text_of(std::span(page).subspan(copied)));
+  if (copied != 0) std::ofstream(path) << updated << text_of(std::span(page).subspan(copied));
 }
 
 std::vector<std::string> pages() {

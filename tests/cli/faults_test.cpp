@@ -90,7 +90,7 @@ TEST_CASE("a failed emit leaves the old file whole") {
   SECTION("if the output is the manifest") {
     check_refusal(place.shell("byconst emit --from - -o . 'f=x' </dev/null"), "is a directory");
     place.write("m.toml", "[helpers]\nf = 'x / 3'\n");
-    check_refusal(place.shell("byconst emit --from m.toml -o ./m.toml"), "named twice");
+    check_refusal(place.shell("byconst emit --from m.toml -o ./m.toml"), "overwritten");
   }
   CHECK(place.read("out.h") == "old");
   CHECK(place.names() == Names{"m.toml", "out.h"});
@@ -102,11 +102,11 @@ TEST_CASE("a signal leaves the old file and nothing else") {
   place.write("out.h", "old");
   place.write("m.toml", long_manifest());
   // With job control on, a background job does not ignore Ctrl-C.
-  const RunResult result =
-      place.shell(fmt::format("set -m; byconst emit --from m.toml -o out.h & until compgen -G "
-                              "'.byconst-*'; do sleep 0.01; done\n"
-                              "set +m; kill -{} $!; wait $!",
-                              stop));
+  const RunResult result = place.shell(
+      fmt::format("set -m; byconst emit --from m.toml -o out.h & until readlink /proc/$!/fd/* "
+                  "| grep -q \"^$PWD/[#.]\"; do sleep 0.01; done\n"
+                  "set +m; kill -{} $!; wait $!",
+                  stop));
   CHECK(result.status == 128 + stop);
   CHECK(place.read("out.h") == "old");
   CHECK(place.names() == Names{"m.toml", "out.h"});

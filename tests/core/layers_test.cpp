@@ -18,9 +18,9 @@ TEST_CASE("each room includes only the rooms below it, and only verify includes 
       {"verify", {"core", "target"}},
       {"emit", {"core", "target"}},
       {"solve", {"core", "target", "search", "verify"}},
-      {"library", {"core", "target", "emit", "solve"}},
+      {"library", {"core", "target", "verify", "emit", "solve"}},
       {"tables", {"core", "target", "search", "verify", "emit", "solve"}},
-      {"bench", {"core", "target", "search", "verify", "emit", "solve"}},
+      {"bench", {"core", "target", "search", "verify", "emit", "solve", "library"}},
       {"cli", {"core", "target", "verify", "emit", "solve", "library", "tables", "bench"}}};
   for (const auto& room : may_use) {
     int includes = 0;

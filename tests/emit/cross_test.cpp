@@ -12,6 +12,7 @@
 #include "emit/report.hpp"
 #include "library/generate.hpp"
 #include "tests/emit/samples.hpp"
+#include "tests/emit/wrappers.hpp"
 #include "tests/support/catch.hpp"
 #include "verify/prove.hpp"
 #include "verify/read/assembly.hpp"
@@ -21,50 +22,6 @@ namespace byconst::test {
 namespace {
 
 constexpr const char* everyday_workload = "bench/workloads/everyday.tsv";
-
-// Even freestanding, an unoptimised build may call these to return a struct.
-constexpr const char* copying_routines = R"(
-void* memcpy(void* to, const void* from, __SIZE_TYPE__ count) {
-  while (count--) ((volatile char*)to)[count] = ((const char*)from)[count];
-  return to;
-}
-void __aeabi_memcpy(void* to, const void* from, __SIZE_TYPE__ count) { memcpy(to, from, count); }
-)";
-
-// An ordinary function around one result of a helper.
-struct Wrapper {
-  std::string name;
-  const Helper* helper;
-  Problem problem;
-};
-
-struct Unit {
-  std::string source;
-  std::vector<Wrapper> wrappers;
-};
-
-Unit unit_of(const std::string& header, std::span<const Helper> helpers) {
-  Unit unit{header + "#ifdef __cplusplus\nextern \"C\" {\n#endif\n"};
-  for (const Helper& helper : helpers) {
-    for (int i = 0; i < result_count(helper.problem()); ++i) {
-      Wrapper wrapper{fmt::format("call_{}_{}", helper.name, i), &helper, helper.problem()};
-      wrapper.problem.spec.results = {helper.problem().spec.results[i]};
-      unit.source +=
-          fmt::format("{} {}({} x) {{ return {}; }}\n", wrapper.problem.result.c_name(),
-                      wrapper.name, wrapper.problem.type.c_name(), call_of(helper, "x", i));
-      unit.wrappers.push_back(std::move(wrapper));
-    }
-  }
-  unit.source += "#ifdef __cplusplus\n}\n#endif\n";
-  return unit;
-}
-
-CommandLine compiler_for(const Cpu& cpu, bool is_gcc, const std::string& flags) {
-  return (is_gcc ? gcc_command(cpu) : clang_command(cpu)) +
-         split_command(
-             "-ffreestanding -fno-pic -DNDEBUG -Wall -Wextra -Wconversion -Wpedantic -Werror " +
-             flags);
-}
 
 struct Outcome {
   int cycles = 0;
@@ -118,54 +75,6 @@ std::string summary(std::span<const Helper> helpers, std::span<const Outcome> ou
                      std::ranges::max(added));
 }
 
-// The wrappers that differ from exact arithmetic in the emulator.
-std::set<std::string> wrong_wrappers(const Cpu& cpu, const Unit& unit, const CommandLine& objects) {
-  std::vector<std::string> names;
-  std::vector<MachineCall> calls;
-  std::vector<Int128> inputs;
-  for (const Wrapper& wrapper : unit.wrappers) {
-    for (const Int128 x : telling_inputs(wrapper.problem, 20)) {
-      calls.push_back(
-          {names.size(),
-           entry_state(cpu, {wrapper.problem.type, wrapper.problem.result}, x, calls.size())});
-      inputs.push_back(x);
-    }
-    names.push_back(wrapper.name);
-  }
-  const std::vector<MachineState> states =
-      Harness(cpu, objects + CommandLine{libgcc_path(cpu)}, names).run(calls);
-  std::set<std::string> wrong;
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    const Wrapper& wrapper = unit.wrappers[calls[i].function];
-    const Type result = wrapper.problem.result;
-    const Int128 got =
-        result.wrap(returned_values(cpu, {wrapper.problem.type, result}, states[i])[0]);
-    if (got != expected(wrapper.problem, inputs[i])->front() ||
-        !keeps_callers_registers(cpu, calls[i].state, states[i])) {
-      wrong.insert(wrapper.name);
-    }
-  }
-  return wrong;
-}
-
-std::string compiled(const TemporaryFolder& folder, const std::string& name,
-                     const CommandLine& compiler, const std::string& source) {
-  run_checked(compiler + CommandLine{"-c", "-", "-o", folder.file(name)}, {.input = source});
-  return folder.file(name);
-}
-
-void check_runs(const Cpu& cpu, const Unit& unit, const std::string& level) {
-  for (const bool is_gcc : {true, false}) {
-    INFO(cpu.name << (is_gcc ? " GCC " : " Clang ") << level);
-    const TemporaryFolder folder;
-    const CommandLine compiler = compiler_for(cpu, is_gcc, "-xc -fno-omit-frame-pointer " + level);
-    const std::string object = compiled(folder, "unit.o", compiler, unit.source + copying_routines);
-    const std::set<std::string> wrong = wrong_wrappers(cpu, unit, {object});
-    CAPTURE(wrong);
-    CHECK(wrong.empty());
-  }
-}
-
 std::vector<Problem> problems_in(const std::string& path) {
   std::vector<Problem> problems;
   for (const Task& task : read_workload(path)) problems.push_back(task.problem);
@@ -198,28 +107,6 @@ TEST_CASE("workload", "[.]") {
         }
       }
       print(row + "\n");
-    }
-  }
-}
-
-TEST_CASE("helpers compile and run when the frame pointer takes a register") {
-  for (const Cpu* cpu : sample_cpus()) {
-    const std::vector<Helper>& helpers = sample_helpers(*cpu);
-    check_runs(*cpu, unit_of(source_file(helpers, {Language::c}), helpers), "-O0");
-  }
-}
-
-// For more problems than CI has time for: PROBLEMS=FILE test_emit problems
-TEST_CASE("problems", "[.]") {
-  const char* const path = std::getenv("PROBLEMS");
-  const std::vector<Problem> problems = problems_in(path != nullptr ? path : everyday_workload);
-  for (const Cpu* cpu : real_cpus()) {
-    DYNAMIC_SECTION(cpu->name) {
-      const std::vector<Helper> helpers = helpers_for(*cpu, problems);
-      for (const bool portable : {false, true}) {
-        const Unit unit = unit_of(source_file(helpers, {Language::c, portable}), helpers);
-        for (const char* level : {"-O0", "-Os", "-O3"}) check_runs(*cpu, unit, level);
-      }
     }
   }
 }

@@ -6,6 +6,7 @@
 #include "core/files.hpp"
 #include "core/process.hpp"
 #include "emit/lifted.hpp"
+#include "library/generate.hpp"
 #include "tests/emit/samples.hpp"
 #include "tests/support/catch.hpp"
 #include "verify/read/toolchain.hpp"

@@ -1,11 +1,14 @@
 #include "tests/emit/samples.hpp"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <map>
 
 #include "library/generate.hpp"
+#include "solve/solve.hpp"
+#include "tests/support/questions.hpp"
 
 namespace byconst::test {
 namespace {
@@ -59,6 +62,21 @@ std::vector<Helper> helpers_for(const Cpu& cpu, std::span<const Problem> problem
     manifest.helpers.push_back({name, problem, {}, name});
   }
   return solve_helpers(manifest);
+}
+
+std::vector<Helper> random_helpers(const Cpu& cpu, int count, std::uint64_t seed) {
+  const std::vector<Question> questions = random_questions(count, seed);
+  std::vector<Helper> helpers(count);
+  tbb::parallel_for(0, count, [&](int i) {
+    try {
+      helpers[i] = {fmt::format("f{}", i),
+                    {solve(questions[i].problem(), cpu, questions[i].settings)}};
+    } catch (const Error&) {
+      helpers[i] = {};  // its results do not fit
+    }
+  });
+  std::erase_if(helpers, [](const Helper& helper) { return helper.solutions.empty(); });
+  return helpers;
 }
 
 const std::vector<Helper>& sample_helpers(const Cpu& cpu) {

@@ -15,6 +15,9 @@ std::vector<const Cpu*> sample_cpus();
 // Each named after its CPU and its place: cortex_m0_3.
 std::vector<Helper> helpers_for(const Cpu& cpu, std::span<const Problem> problems);
 
+// Those of `count` random problems that have an answer, with random settings.
+std::vector<Helper> random_helpers(const Cpu& cpu, int count, std::uint64_t seed);
+
 // Solved once for all the tests.
 const std::vector<Helper>& sample_helpers(const Cpu& cpu);
 

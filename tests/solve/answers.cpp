@@ -24,6 +24,7 @@ bool has_cause(const Problem& problem, const std::string& message) {
 }
 
 std::string broken_setting(const Solution& solution) {
+  if (!solution.faults.empty()) return solution.faults.front();
   const auto multiplies = [](const Instruction& instruction) {
     return is_multiply_or_divide(effects(instruction).timing);
   };
@@ -35,16 +36,6 @@ std::string broken_setting(const Solution& solution) {
 }
 
 }  // namespace
-
-Problem Question::problem() const { return make_problem(parse_spec(spec), type, result, range); }
-
-std::string Question::command() const {
-  return fmt::format(
-      "byconst find '{}' --target {} --type {} --result {} --range={} --goal {} --effort {}{}{}{}",
-      spec, cpu, type.name(), result.value_or(type).name(), range.value_or(type.range()).text(),
-      goal_name(settings.goal), settings.effort, settings.no_mul ? " --no-mul" : "",
-      settings.constant_time ? " --constant-time" : "", settings.hoist ? " --hoist" : "");
-}
 
 Solution answer(const Question& question) {
   return solve(question.problem(), find_cpu(question.cpu), question.settings);

@@ -7,21 +7,9 @@
 #include <vector>
 
 #include "target/solution.hpp"
+#include "tests/support/questions.hpp"
 
 namespace byconst::test {
-
-struct Question {
-  std::string cpu;
-  std::string spec;
-  Type type;
-  std::optional<Range> range;
-  Settings settings;
-  std::optional<Type> result;
-  std::optional<int> most_cycles;
-
-  Problem problem() const;
-  std::string command() const;  // that asks it
-};
 
 Solution answer(const Question& question);
 

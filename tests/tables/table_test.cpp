@@ -115,14 +115,15 @@ TEST_CASE("a summary counts the rows that --max-cost keeps") {
   TableRequest cheap = request("x * c", "1..700", "adders");
   cheap.max_cost = 1;
   CHECK(table(cheap, TableFormat::csv, true) ==
-        "length,rows,optimal,first\n0,10,10,1\n1,72,72,3\n");
+        "length,rows,optimal,first,class\n0,10,10,1,the adder graphs of the atlas\n"
+        "1,72,72,3,the adder graphs of the atlas\n");
   CHECK(check(table(cheap)) == std::pair{82, 0});
   TableRequest on_cpu = request("x * c", "-40..60", "rv32i");
   const std::string all = table(on_cpu, TableFormat::csv, true);
   on_cpu.max_cost = 3;
   CHECK(table(on_cpu, TableFormat::csv, true) == all.substr(0, all.find("\n4,") + 1));
   cheap.values = parse_values("11");
-  CHECK(check(table(cheap, TableFormat::json)) == std::pair{0, 0});
+  CHECK_THROWS_WITH(check(table(cheap, TableFormat::json)), Catch::Contains("no rows"));
 }
 
 TEST_CASE("a bad row is named before anything is written") {

@@ -26,7 +26,7 @@ endif()
 include(cmake/rooms.cmake)
 
 # Each folder may use only those named before it; tests/core/layers_test.cpp guards the arrows.
-foreach(room core target search verify emit solve library tables bench cli)
+foreach(room core system machine search verify read emit solve library tables bench cli)
   add_subdirectory(${room})
 endforeach()
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/bounds.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
@@ -341,8 +342,8 @@ std::string c_function(const Problem& problem, const Isa& isa, const std::string
   std::string returned = problem.result.c_name();
   std::string ending;
   if (results.size() == 1) {
-    // These two conventions let a narrow result leave unextended, but byconst's never does.
-    const bool may_skip = isa.family == Family::aarch64 || isa.family == Family::x86_64;
+    // Some conventions let a narrow result leave unextended, but byconst's never does.
+    const bool may_skip = !isa.definition->convention.extends_results;
     if (may_skip && problem.result.bits < 32)
       returned = Type{32, problem.result.is_signed}.c_name();
     ending = fmt::format("  return {};\n", results[0]);
@@ -350,7 +351,7 @@ std::string c_function(const Problem& problem, const Isa& isa, const std::string
     return storing_function(problem, name, body);
   } else {
     // An integer of two words comes back in the two result registers, and packing it is free.
-    const bool is_sign_extended = isa.family == Family::rv64;
+    const bool is_sign_extended = isa.definition->convention.signs_words;
     const Type held{std::max(problem.result.bits, 32), is_sign_extended};
     const std::string word = Type{isa.word_bits, false}.c_name();
     const std::string cast =

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/problem.hpp"
-#include "target/isa.hpp"
+#include "machine/isa.hpp"
 
 namespace byconst {
 

@@ -45,7 +45,7 @@ void judge(Comparison& row, const Settings& settings) {
 
 std::vector<const Cpu*> real_cpus() {
   std::vector<const Cpu*> cpus = known_cpus();
-  std::erase_if(cpus, [](const Cpu* cpu) { return cpu->isa->family == Family::adders; });
+  std::erase_if(cpus, [](const Cpu* cpu) { return cpu->isa->is_model; });
   return cpus;
 }
 

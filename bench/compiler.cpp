@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
-#include "verify/read/assembly.hpp"
+#include "read/assembly.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace byconst {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/settings.hpp"
-#include "verify/read/toolchain.hpp"
+#include "read/toolchain.hpp"
 
 namespace byconst {
 

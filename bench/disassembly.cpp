@@ -4,9 +4,9 @@
 #include <boost/algorithm/string.hpp>
 #include <cctype>
 
-#include "core/process.hpp"
-#include "target/parse.hpp"
-#include "verify/read/toolchain.hpp"
+#include "machine/parse.hpp"
+#include "read/toolchain.hpp"
+#include "system/process.hpp"
 
 namespace byconst {
 namespace {

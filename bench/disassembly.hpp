@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst {
 

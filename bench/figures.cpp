@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "emit/lifted.hpp"
-#include "target/assembly.hpp"
-#include "target/scoreboard.hpp"
+#include "machine/assembly.hpp"
+#include "machine/scoreboard.hpp"
 
 namespace byconst {
 namespace {

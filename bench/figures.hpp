@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "bench/disassembly.hpp"
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

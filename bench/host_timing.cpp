@@ -6,8 +6,8 @@
 #include "bench/disassembly.hpp"
 #include "bench/timing_program.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace byconst {
 namespace {

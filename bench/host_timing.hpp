@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/compiler.hpp"
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

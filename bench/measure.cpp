@@ -9,10 +9,10 @@
 #include "bench/careful_c.hpp"
 #include "bench/trace.hpp"
 #include "core/error.hpp"
-#include "core/process.hpp"
 #include "emit/lifted.hpp"
+#include "read/assembly.hpp"
+#include "system/process.hpp"
 #include "verify/prove.hpp"
-#include "verify/read/assembly.hpp"
 
 namespace byconst {
 namespace {

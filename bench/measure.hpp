@@ -9,7 +9,7 @@
 #include "bench/compiler.hpp"
 #include "bench/figures.hpp"
 #include "bench/workload.hpp"
-#include "core/progress.hpp"
+#include "system/progress.hpp"
 
 namespace byconst {
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "core/cleanup.hpp"
+#include "system/cleanup.hpp"
 
 namespace byconst {
 

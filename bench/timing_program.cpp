@@ -10,6 +10,7 @@
 #include "emit/lifted.hpp"
 #include "emit/report.hpp"
 #include "library/generate.hpp"
+#include "read/toolchain.hpp"
 
 namespace byconst {
 namespace {
@@ -19,20 +20,6 @@ using Values = std::map<std::string, std::string>;
 constexpr const char* helper_name = "helper";
 constexpr int inputs_on_bare_metal = 64;
 constexpr int inputs_on_linux = 1024;
-
-// The first is the default.
-std::vector<std::string_view> counters_of(const Cpu& cpu) {
-  switch (cpu.isa->family) {
-    case Family::a32: return {"cp15", "linux"};
-    case Family::thumb1: return {"systick"};
-    case Family::thumb2: return {"dwt", "systick", "linux"};
-    case Family::rv32: return {"mcycle", "linux"};
-    case Family::rv64: return {"linux", "mcycle"};
-    case Family::adders:
-      throw Error(cpu.name + " is a model, not a machine; give --target a real CPU");
-    default: return {"linux"};
-  }
-}
 
 std::string literal_list(const std::vector<BigInt>& values, Type type) {
   constexpr std::size_t per_line = 4;
@@ -95,14 +82,14 @@ Values linux_values(const Solution& solution, std::map<std::string, CBody> bodie
 
 }  // namespace
 
-std::string_view default_counter(const Cpu& cpu) { return counters_of(cpu).front(); }
+std::string_view default_counter(const Cpu& cpu) { return toolchain_of(cpu).counters.front(); }
 
 std::string timing_program(const Solution& solution, std::string_view counter) {
   const Cpu& cpu = *solution.cpu;
   const Problem& problem = solution.problem;
-  if (!std::ranges::contains(counters_of(cpu), counter)) {
+  if (!std::ranges::contains(toolchain_of(cpu).counters, counter)) {
     throw Error(fmt::format("{} cannot be timed by {}; use --counter {}", cpu.name, counter,
-                            fmt::join(counters_of(cpu), " or ")));
+                            fmt::join(toolchain_of(cpu).counters, " or ")));
   }
   const std::map<std::string, CBody> bodies = {{"byconst", helper_body(problem)},
                                                {"compiler", careful_body(problem, *cpu.isa)}};

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "bench/careful_c.hpp"
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

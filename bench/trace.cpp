@@ -40,8 +40,8 @@ std::optional<std::uint64_t> block_address(const std::string& log_line) {
 std::vector<Sample> sample_inputs(const Problem& problem, int count) {
   std::vector<Sample> samples;
   if (std::ranges::contains(problem.spec.nodes, Rounding::exact, &SpecNode::rounding)) {
-    const std::vector<Int128> kept_promises = telling_inputs(problem, count);
-    const std::size_t edges = telling_inputs(problem, 0).size();
+    const std::vector<Int128> kept_promises = probing_inputs(problem, count);
+    const std::size_t edges = probing_inputs(problem, 0).size();
     for (const Int128 x : kept_promises) {
       samples.push_back({x, samples.size() >= edges || kept_promises.size() == edges});
     }

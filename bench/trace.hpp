@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bench/figures.hpp"
-#include "verify/read/harness.hpp"
+#include "read/harness.hpp"
 
 namespace byconst {
 

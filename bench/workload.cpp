@@ -4,8 +4,8 @@
 #include <boost/algorithm/string.hpp>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "emit/manifest.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

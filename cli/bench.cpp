@@ -4,8 +4,8 @@
 #include "cli/compiler_options.hpp"
 #include "cli/problem_options.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "solve/solve.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

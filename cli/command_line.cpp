@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

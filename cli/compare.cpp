@@ -4,7 +4,7 @@
 #include "cli/compiler_options.hpp"
 #include "cli/problem_options.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "system/files.hpp"
 #include "tables/table.hpp"
 
 namespace byconst {

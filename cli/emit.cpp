@@ -6,9 +6,9 @@
 #include "cli/command.hpp"
 #include "cli/problem_options.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "emit/manifest_file.hpp"
 #include "library/generate.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

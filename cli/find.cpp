@@ -1,11 +1,11 @@
 #include "cli/command.hpp"
 #include "cli/problem_options.hpp"
-#include "core/files.hpp"
-#include "core/progress.hpp"
 #include "emit/names.hpp"
 #include "emit/report.hpp"
 #include "library/generate.hpp"
 #include "solve/solve.hpp"
+#include "system/files.hpp"
+#include "system/progress.hpp"
 
 namespace byconst {
 namespace {

@@ -7,7 +7,7 @@
 #include "cli/command.hpp"
 #include "core/problem.hpp"
 #include "core/settings.hpp"
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst {
 

@@ -26,7 +26,7 @@ TableRequest read_request(const Arguments& arguments) {
                        read_settings(arguments)};
   std::ranges::replace_if(heading.spec, [](unsigned char c) { return std::isspace(c) != 0; }, ' ');
   if (heading.target == "host") heading.target = cpu.name;
-  if (cpu.isa->family == Family::adders) heading.settings.goal = Goal::length;
+  if (cpu.isa->is_model) heading.settings.goal = Goal::length;
   return {heading, parse_values(arguments.text("--for")),
           arguments.integer("--max-cost", 0, INT32_MAX)};
 }

@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "core/files.hpp"
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
+#include "machine/family.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {
@@ -18,10 +19,10 @@ std::string list_of_cpus() {
   for (const Cpu* cpu : known_cpus()) {
     std::string summary = cpu->summary;
     if (!cpu->aliases.empty()) summary += fmt::format("; also {}", fmt::join(cpu->aliases, ", "));
-    text += fmt::format(line, cpu->name, family_name(cpu->isa->family), pipeline(*cpu), summary);
+    text += fmt::format(line, cpu->name, cpu->isa->family->name, pipeline(*cpu), summary);
   }
   const Cpu& host = find_cpu("host");
-  return text + fmt::format(line, "host", family_name(host.isa->family), pipeline(host),
+  return text + fmt::format(line, "host", host.isa->family->name, pipeline(host),
                             "This machine, priced as the nearest of these: " + host.name);
 }
 

@@ -8,8 +8,8 @@
 #include "cli/problem_options.hpp"
 #include "cli/verify_report.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "solve/solve.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {
@@ -69,16 +69,16 @@ CodeFile read_source(const Arguments& arguments) {
   if (arguments.has("--expr") || is_expression(file)) {
     source.name = "<expression>";
     source.bytes = file;
-    source.notation = Notation::expression;
+    source.notation = SourceKind::expression;
     return source;
   }
   source.name = display_name(file);
   source.bytes = read_bytes(file);
   source.notation = language == "auto"   ? notation_of(file, source.bytes)
-                    : language == "c"    ? Notation::c
-                    : language == "cpp"  ? Notation::cpp
-                    : language == "rust" ? Notation::rust
-                                         : Notation::assembly;
+                    : language == "c"    ? SourceKind::c
+                    : language == "cpp"  ? SourceKind::cpp
+                    : language == "rust" ? SourceKind::rust
+                                         : SourceKind::assembly;
   return source;
 }
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "target/solution.hpp"
-#include "verify/source.hpp"
+#include "machine/solution.hpp"
+#include "read/source.hpp"
 
 namespace byconst {
 

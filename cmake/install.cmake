@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 
 # One archive of every room that the public header reaches. `scripts/setup` builds it too.
 add_library(byconst_archive STATIC)
-foreach(room core target search verify emit solve library)
+foreach(room core system machine search verify read emit solve library)
   target_sources(byconst_archive PRIVATE $<FILTER:$<TARGET_OBJECTS:byconst_${room}>,EXCLUDE,cmake_pch>)
 endforeach()
 set_target_properties(byconst_archive PROPERTIES OUTPUT_NAME byconst LINKER_LANGUAGE CXX)

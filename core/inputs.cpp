@@ -55,7 +55,7 @@ Range promised_part(const Spec& spec, const Range& range) {
   return {static_cast<Int128>(first), static_cast<Int128>(at_or_below(promised, range.hi))};
 }
 
-std::vector<Int128> telling_inputs(const Problem& problem, int random_count) {
+std::vector<Int128> probing_inputs(const Problem& problem, int random_count) {
   const Range& range = problem.range;
   const Progression promised = promised_inputs(problem.spec);
   std::vector<Progression> steps;  // where a quotient steps or a remainder starts again

@@ -44,6 +44,6 @@ Range promised_part(const Spec& spec, const Range& range);
 
 // Inputs on which wrong code most often fails, then `random_count` seeded ones; all in the range
 // and true to any exact(). They can refute a sequence, never prove one.
-std::vector<Int128> telling_inputs(const Problem& problem, int random_count);
+std::vector<Int128> probing_inputs(const Problem& problem, int random_count);
 
 }  // namespace byconst

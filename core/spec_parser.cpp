@@ -14,13 +14,13 @@ namespace {
 using Kind = SpecNode::Kind;
 
 // numerator / denominator. The denominator is 1 outside a rounding function.
-struct Value {
+struct Subexpression {
   Linear numerator;
   BigInt denominator = 1;
   bool divides = false;  // x was divided on the way here
 };
 
-Value in_lowest_terms(Value value) {
+Subexpression in_lowest_terms(Subexpression value) {
   BigInt common = gcd(value.denominator, value.numerator.constant);
   for (const auto& term : value.numerator.terms) common = gcd(common, term.second);
   if (value.denominator < 0) common = -common;
@@ -41,7 +41,7 @@ class Parser {
       if (spec_.results.size() == max_spec_results) {
         fail(peek(), fmt::format("a spec has at most {} results", max_spec_results));
       }
-      const Value value = comparison();
+      const Subexpression value = comparison();
       spec_.results.push_back({value.numerator, !value.divides});
     } while (accept(","));
     if (peek().kind != SpecToken::Kind::end) {
@@ -86,8 +86,8 @@ class Parser {
     return line;
   }
 
-  Value checked(const SpecToken& where, const Value& raw) const {
-    Value value = in_lowest_terms(raw);
+  Subexpression checked(const SpecToken& where, const Subexpression& raw) const {
+    Subexpression value = in_lowest_terms(raw);
     int bits = std::max(bit_length(value.denominator), bit_length(value.numerator.constant));
     for (const auto& term : value.numerator.terms) bits = std::max(bits, bit_length(term.second));
     if (bits > max_number_bits) {
@@ -96,7 +96,7 @@ class Parser {
     return value;
   }
 
-  const Linear& whole(const SpecToken& op, const Value& value) const {
+  const Linear& whole(const SpecToken& op, const Subexpression& value) const {
     if (value.denominator != 1) {
       fail(op, fmt::format("{} needs whole numbers, but / is exact here: round the operand first",
                            op.text));
@@ -104,7 +104,7 @@ class Parser {
     return value.numerator;
   }
 
-  const BigInt& divisor(const SpecToken& op, const Value& value) const {
+  const BigInt& divisor(const SpecToken& op, const Subexpression& value) const {
     if (!value.numerator.is_constant()) fail(op, "the divisor must be a constant");
     if (value.numerator.constant == 0) fail(op, "division by zero");
     return value.numerator.constant;
@@ -120,8 +120,8 @@ class Parser {
     return Linear::of(index);
   }
 
-  Value rounded(const SpecToken& where, const Value& raw, Rounding rounding) {
-    const Value value = checked(where, raw);
+  Subexpression rounded(const SpecToken& where, const Subexpression& raw, Rounding rounding) {
+    const Subexpression value = checked(where, raw);
     if (value.denominator == 1) return value;
     if (!value.numerator.is_constant()) {
       return {node(where, {Kind::quotient, value.numerator, value.denominator, rounding}), 1, true};
@@ -130,7 +130,8 @@ class Parser {
     return {{divide(value.numerator.constant, value.denominator, rounding)}};
   }
 
-  Value remainder(const SpecToken& op, const Value& left, const Value& right, Rounding rounding) {
+  Subexpression remainder(const SpecToken& op, const Subexpression& left,
+                          const Subexpression& right, Rounding rounding) {
     const Linear& operand = whole(op, left);
     whole(op, right);
     const BigInt d = abs(divisor(op, right));
@@ -140,29 +141,31 @@ class Parser {
     return {node(op, {Kind::remainder, operand, d, rounding}), 1, true};
   }
 
-  Value quotient(const SpecToken& op, const Value& left, const Value& right) {
+  Subexpression quotient(const SpecToken& op, const Subexpression& left,
+                         const Subexpression& right) {
     const BigInt& d = divisor(op, right);
     const bool negates = d == -1 && right.denominator == 1;
-    const Value ratio{left.numerator * right.denominator, left.denominator * d,
-                      left.divides || (!negates && !left.numerator.is_constant())};
+    const Subexpression ratio{left.numerator * right.denominator, left.denominator * d,
+                              left.divides || (!negates && !left.numerator.is_constant())};
     return inside_rounding_ ? checked(op, ratio) : rounded(op, ratio, Rounding::trunc);
   }
 
-  Value product(const SpecToken& op, Value left, Value right) const {
+  Subexpression product(const SpecToken& op, Subexpression left, Subexpression right) const {
     if (!right.numerator.is_constant()) std::swap(left, right);
     if (!right.numerator.is_constant()) fail(op, "one side of * must be a constant");
     return checked(op, {left.numerator * right.numerator.constant,
                         left.denominator * right.denominator, left.divides || right.divides});
   }
 
-  Value sum(const SpecToken& op, const Value& left, const Value& right, int sign) const {
+  Subexpression sum(const SpecToken& op, const Subexpression& left, const Subexpression& right,
+                    int sign) const {
     return checked(
         op, {left.numerator * right.denominator + right.numerator * (sign * left.denominator),
              left.denominator * right.denominator, left.divides || right.divides});
   }
 
-  Value comparison() {
-    Value left = shift();
+  Subexpression comparison() {
+    Subexpression left = shift();
     for (const SpecToken* op = &peek(); accept("==") || accept("!="); op = &peek()) {
       const Linear difference = sum(*op, left, shift(), -1).numerator;
       const Linear equal = difference.is_constant() ? Linear{difference.constant == 0 ? 1 : 0}
@@ -172,8 +175,8 @@ class Parser {
     return left;
   }
 
-  Value shift() {
-    Value left = additive();
+  Subexpression shift() {
+    Subexpression left = additive();
     for (const SpecToken* op = &peek(); accept("<<") || accept(">>"); op = &peek()) {
       const Linear count = whole(*op, additive());
       if (!count.is_constant() || count.constant < 0 || count.constant >= max_number_bits) {
@@ -190,18 +193,18 @@ class Parser {
     return left;
   }
 
-  Value additive() {
-    Value left = multiplicative();
+  Subexpression additive() {
+    Subexpression left = multiplicative();
     for (const SpecToken* op = &peek(); accept("+") || accept("-"); op = &peek()) {
       left = sum(*op, left, multiplicative(), op->text == "+" ? 1 : -1);
     }
     return left;
   }
 
-  Value multiplicative() {
-    Value left = unary();
+  Subexpression multiplicative() {
+    Subexpression left = unary();
     for (const SpecToken* op = &peek(); accept("*") || accept("/") || accept("%"); op = &peek()) {
-      const Value right = unary();
+      const Subexpression right = unary();
       left = op->text == "*"   ? product(*op, left, right)
              : op->text == "/" ? quotient(*op, left, right)
                                : remainder(*op, left, right, Rounding::trunc);
@@ -209,7 +212,7 @@ class Parser {
     return left;
   }
 
-  Value unary() {
+  Subexpression unary() {
     int sign = 1;
     for (const SpecToken* op = &peek(); accept("-") || accept("+"); op = &peek()) {
       if (op->text == "-") sign = -sign;
@@ -217,16 +220,16 @@ class Parser {
     if (depth_++ > max_spec_nesting) {
       fail(peek(), fmt::format("brackets nest at most {} deep", max_spec_nesting));
     }
-    Value value = primary();
+    Subexpression value = primary();
     --depth_;
     value.numerator = value.numerator * sign;
     return value;
   }
 
-  Value primary() {
+  Subexpression primary() {
     const SpecToken& token = peek();
     if (accept("(")) {
-      Value value = comparison();
+      Subexpression value = comparison();
       expect(")");
       return value;
     }
@@ -241,7 +244,7 @@ class Parser {
     return in_lowest_terms({{token.numerator}, token.denominator});
   }
 
-  Value named(const SpecToken& name) {
+  Subexpression named(const SpecToken& name) {
     static const std::map<std::string, Rounding> roundings{{"floor", Rounding::floor},
                                                            {"ceil", Rounding::ceil},
                                                            {"trunc", Rounding::trunc},
@@ -254,9 +257,9 @@ class Parser {
     }
     if (name.text == "mod") {
       expect("(");
-      const Value left = comparison();
+      const Subexpression left = comparison();
       expect(",");
-      const Value right = comparison();
+      const Subexpression right = comparison();
       expect(")");
       return remainder(name, left, right, Rounding::floor);
     }
@@ -268,7 +271,7 @@ class Parser {
     }
     expect("(");
     const bool outer = std::exchange(inside_rounding_, true);
-    Value value = comparison();
+    Subexpression value = comparison();
     inside_rounding_ = outer;
     expect(")");
     return rounded(name, value, function->second);

@@ -7,6 +7,8 @@
 #include <map>
 #include <ranges>
 
+#include "machine/definition.hpp"
+
 namespace byconst {
 namespace {
 
@@ -32,11 +34,10 @@ std::vector<std::string> declarations(const AsmStatement& statement) {
   return lines;
 }
 
-// Several to a line. To Apple's assembler for AArch64, a semicolon starts a comment.
+// Several to a line.
 std::vector<std::string> template_lines(const Isa& isa, std::vector<std::string> instructions) {
-  // GCC reads inline assembly for Arm in the old divided syntax unless told otherwise.
-  if (isa.family <= Family::thumb2) instructions.insert(instructions.begin(), ".syntax unified");
-  const std::string separator = isa.family == Family::aarch64 ? "\\n " : "; ";
+  const InlineAssembly& set = isa.definition->inline_assembly;
+  if (!set.opening.empty()) instructions.emplace(instructions.begin(), set.opening);
   std::vector<std::string> lines{"__asm__(\""};
   for (const std::string& instruction : instructions) {
     const bool is_first = &instruction == instructions.data();
@@ -44,7 +45,7 @@ std::vector<std::string> template_lines(const Isa& isa, std::vector<std::string>
       lines.back() += "\\n\"";
       lines.emplace_back("        \"");
     } else if (!is_first) {
-      lines.back() += separator;
+      lines.back() += set.separator;
     }
     lines.back() += instruction;
   }
@@ -81,28 +82,17 @@ std::vector<std::vector<std::string>> lists_of(const AsmStatement& statement) {
 }  // namespace
 
 char constraint_letter(const Isa& isa, const Use& use) {
-  if (isa.family == Family::x86_64 && std::has_single_bit(use.allowed)) {
-    return std::string_view("acd").at(use.reg.number);
-  }
-  const bool is_thumb = isa.family == Family::thumb1 || isa.family == Family::thumb2;
-  return is_thumb && use.allowed <= 0xFF ? 'l' : 'r';
+  const InlineAssembly& set = isa.definition->inline_assembly;
+  if (!set.fixed_letters.empty() && std::has_single_bit(use.allowed))
+    return set.fixed_letters.at(use.reg.number);
+  return set.low_registers != 0 && (use.allowed & ~set.low_registers) == 0 ? 'l' : 'r';
 }
 
 std::string operand_reference(const Isa& isa, const AsmOperand& operand, int bits) {
-  std::string view;
-  if (isa.family == Family::aarch64) view = bits == 64 ? "x" : "w";
-  if (isa.family == Family::x86_64) view = std::string_view("bwkq").at(std::countr_zero(bits / 8U));
+  const std::string_view letters = isa.definition->inline_assembly.view_letters;
+  const std::string_view view =
+      letters.empty() ? "" : letters.substr(std::countr_zero(bits / 8U), 1);
   return fmt::format("%{}[{}]", view, operand.name);
-}
-
-std::vector<std::string> thumb1_constant(std::uint32_t value) {
-  const auto move = [](std::uint32_t byte) { return fmt::format("movs {{0}}, #{}", byte); };
-  if (value <= 255) return {move(value)};
-  if (~value <= 255) return {move(~value), "mvns {0}, {0}"};
-  if (value <= 510) return {move(255), fmt::format("adds {{0}}, #{}", value - 255)};
-  const int zeros = std::countr_zero(value);
-  if (value >> zeros > 255) return {};
-  return {move(value >> zeros), fmt::format("lsls {{0}}, {{0}}, #{}", zeros)};
 }
 
 std::vector<std::string> c_lines(const Isa& isa, const AsmStatement& statement) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emit/arithmetic.hpp"
-#include "target/isa.hpp"
+#include "machine/isa.hpp"
 
 namespace byconst {
 
@@ -32,9 +32,6 @@ char constraint_letter(const Isa& isa, const Use& use);
 
 // How an instruction names a view of an operand: "%w[t1]".
 std::string operand_reference(const Isa& isa, const AsmOperand& operand, int bits);
-
-// Thumb-1 instructions that make `value` in the operand {0} as fast as a load would, if any do.
-std::vector<std::string> thumb1_constant(std::uint32_t value);
 
 std::vector<std::string> c_lines(const Isa& isa, const AsmStatement& statement);
 

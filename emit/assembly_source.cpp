@@ -5,16 +5,15 @@
 #include "core/error.hpp"
 #include "emit/conditions.hpp"
 #include "emit/writers.hpp"
-#include "target/assembly.hpp"
-#include "target/row.hpp"
+#include "machine/assembly.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
 
 // A linker turns CET, BTI and PAC off unless every object has this note, and a program that has
 // them on needs a landing pad in each function. Without the preprocessor, neither is assembled.
-constexpr std::string_view protection_opening =
-    R"(#if defined(__ELF__) && (defined(__CET__) || defined(__ARM_FEATURE_BTI_DEFAULT) || (defined(__aarch64__) && defined(__ARM_FEATURE_PAC_DEFAULT)))
+constexpr std::string_view protection_opening = R"(#if defined(__ELF__) && {}
 #define BYCONST_PROTECTED .Lprotected
 #endif
 	.set .Lprotected, 1
@@ -26,40 +25,26 @@ constexpr std::string_view protection_note = R"(	.ifdef BYCONST_PROTECTED
 	.endif
 )";
 
-struct Protection {
-  std::string_view macro;  // of the architecture
-  std::string_view landing_pad;
-  std::string_view property;  // its type, its size and its bits
-};
-
-constexpr Protection cet{"__x86_64__", "endbr64", "0xC0000002, 4, 3"};
-constexpr Protection bti{"__aarch64__", "hint #34", "0xC0000000, 4, 7"};
-
-const Protection* protection_of(const Isa& isa) {
-  return isa.family == Family::x86_64 ? &cet : isa.family == Family::aarch64 ? &bti : nullptr;
-}
-
 // In several sections a linker can drop each function that nothing calls.
 std::string function_text(const Helper& helper, const Solution& solution, bool has_section) {
   const Isa& isa = *solution.cpu->isa;
   std::string text = comment_on(helper, {&solution, 1}, "/* ", " */");
   if (has_section) text += fmt::format("\t.section .text.{},\"ax\",%progbits\n", helper.name);
-  const Protection* protection = protection_of(isa);
-  const std::string pad =
-      protection == nullptr
-          ? ""
-          : fmt::format("\t.ifdef BYCONST_PROTECTED\n\t{}\n\t.endif\n", protection->landing_pad);
+  const auto& protection = isa.definition->file.protection;
+  const std::string pad = !protection ? ""
+                                      : fmt::format("\t.ifdef BYCONST_PROTECTED\n\t{}\n\t.endif\n",
+                                                    protection->landing_pad);
   return text + assembly_function(isa, solution.program, helper.name, pad);
 }
 
 std::string plain_file(std::span<const Helper> helpers) {
   const Isa& isa = *helpers[0].solutions[0].cpu->isa;
-  const Protection* protection = protection_of(isa);
+  const auto& protection = isa.definition->file.protection;
   std::string text =
-      std::string(protection != nullptr ? protection_opening : "") + assembly_opening(isa);
+      (protection ? fmt::format(protection_opening, protection->test) : "") + assembly_opening(isa);
   for (const Helper& helper : helpers)
     text += "\n" + function_text(helper, helper.solutions[0], helpers.size() > 1);
-  if (protection != nullptr) text += fmt::format(protection_note, protection->property);
+  if (protection) text += fmt::format(protection_note, protection->property);
   return text + assembly_closing(isa);
 }
 
@@ -78,11 +63,17 @@ std::string choosing_file(std::span<const Helper> helpers, const std::vector<con
     }
   }
   std::string text = "#if 0\n\t.error \"this file needs the C preprocessor: name it .S\"\n#endif\n";
-  text += std::string(protection_opening) + with_target(code, cpus, true) + "\n";
-  for (const Protection& one : {cet, bti}) {
-    text +=
-        fmt::format("#ifdef {}\n{}#endif\n", one.macro, fmt::format(protection_note, one.property));
+  std::vector<std::string_view> tests;
+  std::string notes;
+  for (const Family* family : all_families()) {
+    const auto& protection = Isa::get(*family, 0).definition->file.protection;
+    if (!protection) continue;
+    tests.push_back(protection->test);
+    notes += fmt::format("#if {}\n{}#endif\n", protection->test,
+                         fmt::format(protection_note, protection->property));
   }
+  text += fmt::format(protection_opening, fmt::format("(({}))", fmt::join(tests, ") || (")));
+  text += with_target(code, cpus, true) + "\n" + notes;
   return text +
          "#if defined(__ELF__) && defined(__linux__)\n\t.section "
          ".note.GNU-stack,\"\",%progbits\n#endif\n";
@@ -93,7 +84,7 @@ std::string choosing_file(std::span<const Helper> helpers, const std::vector<con
 std::string assembly_source(std::span<const Helper> helpers, const SourceOptions& options) {
   const std::vector<const Cpu*> cpus = cpus_of(helpers);
   for (const Cpu* cpu : cpus) {
-    if (cpu->isa->family != Family::adders) continue;
+    if (!cpu->isa->is_model) continue;
     throw Error(cpu->name + " is a model with no assembler; name a real CPU with --target");
   }
   return fmt::format("/* {} */\n", notice(options)) + (cpus.size() == 1 && !options.has_header

@@ -14,6 +14,7 @@
 #include "emit/names.hpp"
 #include "emit/tuned_body.hpp"
 #include "emit/writers.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
@@ -195,7 +196,7 @@ class HelperWriter {
 
   std::string boundary_checks() const {
     if (!is_cpp()) return "";
-    const std::vector<Int128> inputs = telling_inputs(problem_, 0);
+    const std::vector<Int128> inputs = probing_inputs(problem_, 0);
     if (inputs.empty()) return "";
     std::vector<std::string> checks;
     for (const Int128 x : std::set{std::ranges::min(inputs), std::ranges::max(inputs)}) {

@@ -3,59 +3,40 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
+#include <ranges>
 #include <set>
 
 #include "emit/names.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
 
 constexpr std::string_view target_macro = "BYCONST_TARGET";
 
-struct Test {
-  std::string_view c;
-  std::string_view rust;
+std::string in_language(const MacroTest& test, Language language) {
+  return std::string(language == Language::rust ? test.rust : test.c);
+}
 
-  std::string in(Language language) const {
-    return std::string(language == Language::rust ? rust : c);
-  }
-};
-
-// In the order of Family. Stable Rust shows no Arm features, but ARMv6-M alone lacks atomics.
-constexpr auto family_tests = std::to_array<Test>({
-    {"defined(__arm__) && !defined(__thumb__) && __ARM_ARCH >= 6",
-     R"(target_arch = "arm", target_has_atomic = "64")"},
-    {"defined(__thumb__) && !defined(__thumb2__) && __ARM_ARCH >= 6",
-     R"(target_arch = "arm", not(target_has_atomic = "32"))"},
-    {"defined(__thumb2__)", R"(target_arch = "arm", target_has_atomic = "32")"},
-    {"defined(__aarch64__)", R"(target_arch = "aarch64")"},
-    {"defined(__riscv) && __riscv_xlen == 32", R"(target_arch = "riscv32")"},
-    {"defined(__riscv) && __riscv_xlen == 64", R"(target_arch = "riscv64")"},
-    {"defined(__x86_64__)", R"(target_arch = "x86_64")"},
-});
-
-constexpr auto tests_of_features = std::to_array<std::pair<Feature, Test>>({
-    {feature_divide, {"defined(__ARM_FEATURE_IDIV)", ""}},
-    {feature_dsp, {"defined(__ARM_FEATURE_DSP)", ""}},
-    {feature_movw, {"__ARM_ARCH >= 7", ""}},
-    {feature_m, {"defined(__riscv_muldiv)", R"(target_feature = "m")"}},
-    {feature_zba, {"defined(__riscv_zba)", R"(target_feature = "zba")"}},
-    {feature_bmi2, {"defined(__BMI2__)", R"(target_feature = "bmi2")"}},
-});
-
-std::string tests_for(unsigned features, Language language) {
+std::string tests_for(const Cpu& cpu, unsigned features, Language language) {
   std::string text;
-  for (const auto& [feature, test] : tests_of_features) {
-    if ((features & feature) == 0 || test.in(language).empty()) continue;
-    text += (language == Language::rust ? ", " : " && ") + test.in(language);
+  for (const Feature& feature : cpu.isa->family->features) {
+    const std::string test = in_language(feature.test, language);
+    if ((features & 1) != 0 && !test.empty())
+      text += (language == Language::rust ? ", " : " && ") + test;
+    features >>= 1;
   }
   return text;
 }
 
-// Compressed encodings change no sequence's validity, and have no test.
-unsigned visible_features(const Cpu& cpu) { return cpu.isa->features & ~unsigned{feature_c}; }
+// One that changes only sizes has no test.
+unsigned visible_features(const Cpu& cpu) {
+  unsigned visible = 0;
+  for (const auto& [bit, feature] : std::views::enumerate(cpu.isa->family->features))
+    visible |= feature.test.c.empty() ? 0 : 1U << bit;
+  return cpu.isa->features & visible;
+}
 
 bool are_twins(const Cpu& a, const Cpu& b) {
   return a.isa->family == b.isa->family && visible_features(a) == visible_features(b);
@@ -79,7 +60,7 @@ unsigned features_used(const Solution& solution) {
 
 // Macros do not name a core, so a test admits every CPU that we know to pass it, and all of those
 // have to keep the promise. Where none breaks it, so does the rest of the family: if the sequence
-// has no multiply, or on x86-64, whose makers list multiplies as independent of their data.
+// has no multiply, or if the makers list multiplies as independent of their data.
 std::string promise_test(const Solution& solution, std::span<const Cpu* const> listed) {
   const Cpu& own = *solution.cpu;
   std::vector<const Cpu*> all = known_cpus();
@@ -95,7 +76,8 @@ std::string promise_test(const Solution& solution, std::span<const Cpu* const> l
     return is_multiply_or_divide(effects(one).timing);
   });
   if (breaking.empty() &&
-      (!multiplies || own.isa->family == Family::x86_64 || keeping.contains("")))
+      (!multiplies || own.isa->definition->inline_assembly.multiplies_in_constant_time ||
+       keeping.contains("")))
     return "";
   std::string text = " && (" + named_by_user(own);
   for (const std::string& test : keeping) {
@@ -112,14 +94,13 @@ std::vector<CpuChoice> cpu_choices(std::span<const Cpu* const> cpus, Language la
   std::vector<CpuChoice> defaults;
   for (std::size_t index = 0; index < cpus.size(); ++index) {
     const Cpu& cpu = *cpus[index];
-    if (cpu.isa->family == Family::adders) continue;
+    if (cpu.isa->is_model) continue;
     unsigned shared = visible_features(cpu);
     for (const Cpu* other : cpus) {
       if (other->isa->family == cpu.isa->family) shared &= visible_features(*other);
     }
-    const std::string condition =
-        family_tests.at(static_cast<std::size_t>(cpu.isa->family)).in(language) +
-        tests_for(visible_features(cpu) & ~shared, language);
+    const std::string condition = in_language(cpu.isa->family->test, language) +
+                                  tests_for(cpu, visible_features(cpu) & ~shared, language);
     const auto is_twin = [&](const Cpu* other) { return are_twins(cpu, *other); };
     if (std::ranges::none_of(cpus.first(index), is_twin)) {
       defaults.push_back(
@@ -144,20 +125,20 @@ std::string target_test(std::size_t index) {
 
 std::string sequence_test(const Solution& solution, std::size_t index,
                           std::span<const Cpu* const> cpus) {
-  return target_test(index) + tests_for(features_used(solution), Language::c) +
+  return target_test(index) + tests_for(*solution.cpu, features_used(solution), Language::c) +
          (solution.settings.constant_time ? promise_test(solution, cpus) : "");
 }
 
 std::string assembly_test(const Solution& solution, std::size_t index,
                           std::span<const Cpu* const> cpus) {
-  const auto is_beyond_rv32e = [](const Instruction& one) {
-    return std::ranges::any_of(effects(one).uses,
-                               [](const Use& use) { return use.reg.number >= 16; });
-  };
-  const bool needs_all =
-      solution.cpu->isa->is_riscv() && std::ranges::any_of(solution.program, is_beyond_rv32e);
+  const InlineAssembly& set = solution.cpu->isa->definition->inline_assembly;
+  const bool needs_all = std::ranges::any_of(solution.program, [&](const Instruction& one) {
+    return std::ranges::any_of(effects(one).uses, [&](const Use& use) {
+      return (set.optional_registers & only(use.reg.number)) != 0;
+    });
+  });
   return sequence_test(solution, index, cpus) +
-         (needs_all ? " && !defined(__riscv_e) && !defined(__riscv_32e)" : "");
+         (needs_all ? fmt::format(" && {}", set.has_all_registers) : "");
 }
 
 std::string with_target(const std::string& code, std::span<const Cpu* const> cpus,

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "emit/language.hpp"
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

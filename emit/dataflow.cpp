@@ -5,7 +5,7 @@
 #include <set>
 
 #include "emit/lifted.hpp"
-#include "target/machine.hpp"
+#include "machine/machine.hpp"
 
 namespace byconst {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "target/lift.hpp"
-#include "target/solution.hpp"
+#include "machine/lift.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

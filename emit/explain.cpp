@@ -19,7 +19,7 @@ constexpr int sample_count = 16;
 class Estimates {
  public:
   Estimates(const TermGraph& graph, const Problem& problem) : graph_(graph) {
-    std::vector<Int128> inputs = telling_inputs(problem, sample_count);
+    std::vector<Int128> inputs = probing_inputs(problem, sample_count);
     std::ranges::sort(inputs, {}, [](Int128 x) { return x < 0 ? x : -x; });
     for (std::size_t i = 0; i < inputs.size(); i += inputs.size() / sample_count + 1) {
       samples_.emplace_back(static_cast<double>(inputs[i]), evaluate(graph, inputs[i]));
@@ -88,7 +88,7 @@ std::map<Term, ResultName> result_names(const Solution& solution, const Lifted& 
       const Interval possible = problem.spec.results[i].wraps
                                     ? values
                                     : meet(values, interval_of(problem.result.range()));
-      const bool is_exact = bits == held.bits || solution.cpu->isa->family == Family::adders ||
+      const bool is_exact = bits == held.bits || solution.cpu->isa->is_model ||
                             interval_of(held.range()).holds(possible);
       return {is_exact ? texts[i] : fmt::format("({})({})", held.name(), texts[i]), bits};
     };

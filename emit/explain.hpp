@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

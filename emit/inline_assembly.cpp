@@ -13,19 +13,11 @@
 #include "emit/asm_statement.hpp"
 #include "emit/dataflow.hpp"
 #include "emit/lifted.hpp"
-#include "target/assembly.hpp"
-#include "target/row.hpp"
+#include "machine/assembly.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
-
-// Thumb-1 has eight low registers, of which r7 may be the frame pointer, and RV32E has few more.
-// Elsewhere the limit is GCC's 30 operands, where one that is read and written counts twice.
-int most_operands(const Isa& isa) {
-  if (isa.family == Family::thumb1) return 7;
-  if (isa.family == Family::rv32) return 9;
-  return isa.saved.size() + isa.scratch.size() > 16 ? 15 : 11;
-}
 
 int registers_used(const Solution& solution) {
   RegisterSet used = 0;
@@ -36,12 +28,10 @@ int registers_used(const Solution& solution) {
   return std::popcount(used);
 }
 
-// 32-bit Arm has so few scratch registers that a sequence may need them all. Compilers then find
-// no allocation as good as ours, and save others instead; so such a sequence names its own.
 RegisterSet pinned_registers(const Solution& solution, int used) {
   const Isa& isa = *solution.cpu->isa;
   const bool has_pairs = solution.problem.type.bits == 64 || solution.problem.result.bits == 64;
-  if (isa.family > Family::thumb2 || (used < 4 && !has_pairs)) return 0;
+  if (!isa.definition->inline_assembly.pins_registers || (used < 4 && !has_pairs)) return 0;
   RegisterSet pinned = 0;
   for (const std::uint16_t number : isa.scratch) pinned |= only(number);
   return pinned;
@@ -53,6 +43,7 @@ class Translation {
   Translation(const Solution& solution, Language language, RegisterSet pinned)
       : problem_(&solution.problem),
         isa_(solution.cpu->isa),
+        set_(&isa_->definition->inline_assembly),
         language_(language),
         pinned_(pinned),
         signature_(signature_of(solution)) {
@@ -62,14 +53,13 @@ class Translation {
   // False if the steps do not fit in the open statement.
   bool add(std::span<const FlowStep> steps) {
     return std::ranges::all_of(steps, [&](const FlowStep& step) { return add(step); }) &&
-           operand_count() <= most_operands(*isa_) && !has_clash();
+           operand_count() <= set_->most_operands && !has_clash();
   }
 
-  // Those of the open statement that take one of the registers that most_operands() counts.
+  // Those of the open statement that take one of the registers that most_operands counts.
   int operand_count() const {
-    const auto high = isa_->family == Family::thumb1
-                          ? std::ranges::count(open_.operands, "r12", &AsmOperand::pin)
-                          : 0;
+    const auto is_high = [&](const AsmOperand& one) { return !one.pin.empty() && !is_low(one); };
+    const auto high = set_->counts_only_low ? std::ranges::count_if(open_.operands, is_high) : 0;
     return static_cast<int>(std::ssize(open_.operands) - high);
   }
 
@@ -79,7 +69,7 @@ class Translation {
   // What the statement leaves is needed to `needed_bits`.
   void close_statement(int needed_bits) {
     if (!open_.instructions.empty()) {
-      if (isa_->family == Family::thumb1 && open_.operands.size() > 3) pass_inputs_through();
+      if (set_->passes_inputs && open_.operands.size() > 3) pass_inputs_through();
       for (AsmOperand& operand : open_.operands) choose_type(operand, needed_bits);
       closed_.push_back(open_);
     }
@@ -131,7 +121,7 @@ class Translation {
       cells_[step.cell] = number == isa_->definition->zero_register ? constant(0) : values_[number];
       return true;
     }
-    if (is_thumb1_literal(step)) return thumb1_literal(step);
+    if (is_own_literal(step)) return own_literal(step);
     return place(step);
   }
 
@@ -146,26 +136,27 @@ class Translation {
     return !is_pinned_literal || bind({.reg = step.reg, .read = true, .allowed = ~RegisterSet{0}});
   }
 
-  bool is_thumb1_literal(const FlowStep& step) const {
-    return isa_->family == Family::thumb1 && pinned_ != 0 &&
-           step.kind == FlowStep::Kind::constant && !step.flags_cross && !step.instruction->hoisted;
+  bool is_own_literal(const FlowStep& step) const {
+    return set_->own_constant != nullptr && pinned_ != 0 && step.kind == FlowStep::Kind::constant &&
+           !step.flags_cross && !step.instruction->hoisted;
   }
 
   // Clang saves a register to hold a literal that it makes with two instructions, or that it is
   // asked for twice. So we make the first kind ourselves, and ask for a neighbour of the second.
-  bool thumb1_literal(FlowStep step) {
-    if (const auto own = thumb1_constant(step.value); !own.empty()) {
+  bool own_literal(FlowStep step) {
+    if (const auto own = set_->own_constant(step.value); !own.empty()) {
       return write_to(step.reg, /*reads=*/false, own);
     }
     const int repeats = literal_counts_[step.value]++ % 256;
     if (repeats == 0) return place(step);
     step.value = static_cast<std::uint32_t>(step.value + repeats);
-    return place(step) &&
-           write_to(step.reg, /*reads=*/true, {fmt::format("subs {{0}}, #{}", repeats)});
+    return place(step) && write_to(step.reg, /*reads=*/true,
+                                   {fmt::format(fmt::runtime(set_->step_down), "{0}", repeats)});
   }
 
   bool write_to(Register reg, bool reads, const std::vector<std::string>& instructions) {
-    if (!bind({.reg = reg, .read = reads, .written = true, .allowed = 0xFF})) return false;
+    if (!bind({.reg = reg, .read = reads, .written = true, .allowed = set_->low_registers}))
+      return false;
     for (const std::string& text : instructions) {
       open_.instructions.push_back(fmt::format(fmt::runtime(text), name_of(reg)));
     }
@@ -195,7 +186,7 @@ class Translation {
     }
     const auto name = [this](Register reg) { return name_of(reg); };
     std::string line = isa_->print(instruction, {name});
-    if (isa_->family == Family::x86_64) {  // -masm=intel picks the second
+    if (!isa_->definition->notation.second_syntax.empty()) {  // -masm=intel picks the second
       line = fmt::format("{{{}|{}}}", line, isa_->print(instruction, {name, true}));
     }
     if (step.skip != nullptr)
@@ -229,24 +220,28 @@ class Translation {
     if (!use.written) return true;
     if (operand.is_stored && operand.written_bits != 0) return false;
     operand.is_stored = false;
-    operand.written_bits = use.reg.bits < 32 ? isa_->word_bits : use.reg.bits;
+    operand.written_bits = use.reg.bits < isa_->narrow_bits ? isa_->word_bits : use.reg.bits;
     values_[number] = TypedText{operand.name, word()};
     return true;
   }
 
-  // Two operands that both need rax, say; or more than the seven low registers that Thumb-2 has
-  // beside a frame pointer.
+  bool is_low(const AsmOperand& one) const {
+    if (one.pin.empty()) return one.letter == 'l';
+    return (set_->low_registers & only(find_register(*isa_, one.pin)->number)) != 0;
+  }
+
+  // Two operands that both need one register; or more than the low registers that there are beside
+  // a frame pointer.
   bool has_clash() const {
-    const auto is_low = [](const AsmOperand& one) {
-      return one.letter == 'l' || one.pin.size() == 2;
-    };
-    return std::ranges::count_if(open_.operands, is_low) > 7 ||
-           std::ranges::any_of(std::string_view("acd"), [&](char letter) {
+    const auto low =
+        std::ranges::count_if(open_.operands, [&](const auto& one) { return is_low(one); });
+    return (low > 0 && low >= std::popcount(set_->low_registers)) ||
+           std::ranges::any_of(set_->fixed_letters, [&](char letter) {
              return std::ranges::count(open_.operands, letter, &AsmOperand::letter) > 1;
            });
   }
 
-  // GCC counts an early clobber that is also read as two of Thumb-1's low registers, and refuses
+  // GCC counts an early clobber that is also read as two of the low registers, and refuses
   // four. With every operand an output, none needs to be an early clobber.
   void pass_inputs_through() {
     for (AsmOperand& operand : open_.operands) operand.written_bits = word().bits;
@@ -256,7 +251,7 @@ class Translation {
 
   // As narrow as may be, since widening the argument or narrowing a result can cost an instruction.
   void choose_type(AsmOperand& operand, int needed_bits) {
-    const int bits_in = operand.initial ? operand.initial->type.bits : 32;
+    const int bits_in = operand.initial ? operand.initial->type.bits : isa_->narrow_bits;
     operand.type = {std::max(bits_in, std::min(operand.written_bits, needed_bits)), false};
     const auto retype = [&](std::optional<TypedText>& value) {
       if (!value || value->text != operand.name) return;
@@ -289,6 +284,7 @@ class Translation {
 
   const Problem* problem_;
   const Isa* isa_;
+  const InlineAssembly* set_;
   Language language_;
   RegisterSet pinned_;
   Signature signature_;
@@ -311,16 +307,16 @@ std::optional<Body> inline_assembly_body(const Solution& solution, const Lifted&
   const Isa& isa = *solution.cpu->isa;
   const int used = registers_used(solution);
   const RegisterSet pinned = pinned_registers(solution, used);
-  // In A32 code, the moves that make constants fill the waits for shifted operands.
-  const bool keeps_moves = pinned != 0 || isa.family == Family::a32;
+  const InlineAssembly& set = isa.definition->inline_assembly;
+  const bool keeps_moves = pinned != 0 || set.keeps_moves;
   const auto all_steps =
       essential_steps(solution, lifted, keeps_moves ? TakeOut::literals : TakeOut::constants);
   if (!all_steps) return std::nullopt;
   std::span<const FlowStep> steps = *all_steps;
   // No more than the program itself uses, so that constants do not make the compiler save any.
   const int comfortable =
-      std::min(std::max<int>(used, isa.family == Family::thumb1 ? 4 : isa.scratch.size()),
-               most_operands(isa) - 1);
+      std::min(std::max<int>(used, set.free_operands != 0 ? set.free_operands : isa.scratch.size()),
+               set.most_operands - 1);
   Translation translation(solution, language, pinned);
   while (!steps.empty()) {
     std::size_t count = 1;

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "emit/arithmetic.hpp"
-#include "target/lift.hpp"
-#include "target/solution.hpp"
+#include "machine/lift.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

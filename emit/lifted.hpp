@@ -1,8 +1,8 @@
 // The calling convention and the Terms of a Solution.
 #pragma once
 
-#include "target/lift.hpp"
-#include "target/solution.hpp"
+#include "machine/lift.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

@@ -7,9 +7,9 @@
 #include <optional>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "emit/manifest_file.hpp"
 #include "emit/names.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

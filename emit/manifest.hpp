@@ -9,7 +9,7 @@
 #include "core/problem.hpp"
 #include "core/settings.hpp"
 #include "emit/source.hpp"
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst {
 

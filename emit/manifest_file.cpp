@@ -8,8 +8,8 @@
 #include <filesystem>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
 #include "core/toml.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {

@@ -9,8 +9,8 @@
 #include "core/bounds.hpp"
 #include "emit/explain.hpp"
 #include "emit/lifted.hpp"
-#include "target/assembly.hpp"
-#include "target/row.hpp"
+#include "machine/assembly.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
@@ -53,7 +53,7 @@ std::vector<std::string> scratch_registers(const Solution& solution) {
 
 std::string registers_line(const Solution& solution) {
   const Isa& isa = *solution.cpu->isa;
-  if (isa.family == Family::adders) return "";
+  if (isa.is_model) return "";
   const Signature signature = signature_of(solution);
   std::vector<std::string> results;
   for (const auto& result : signature.results) results.push_back(place_name(isa, result));
@@ -128,7 +128,7 @@ std::string wrapping_text(const Problem& problem) {
 
 std::string cost_text(const Solution& solution) {
   const Cost& cost = solution.cost;
-  if (solution.cpu->isa->family == Family::adders) return counted(cost.length, "adder");
+  if (solution.cpu->isa->is_model) return counted(cost.length, "adder");
   return fmt::format("{}, {}, {} (modelled)", counted(cost.cycles, "cycle"),
                      counted(cost.length, "instruction"), counted(cost.bytes, "byte"));
 }
@@ -137,7 +137,7 @@ std::string optimality_text(const Solution& solution) {
   const Optimality& claim = solution.optimality;
   const std::string among = claim.program_class.empty() ? "" : " among " + claim.program_class;
   if (claim.optimal) return "optimal" + among;
-  const bool is_model = solution.cpu->isa->family == Family::adders;
+  const bool is_model = solution.cpu->isa->is_model;
   const auto unit = is_model ? "adder" : units.at(static_cast<std::size_t>(solution.settings.goal));
   return fmt::format("best found; lower bound {}{}", counted(claim.lower_bound, unit), among);
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "emit/arithmetic.hpp"
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

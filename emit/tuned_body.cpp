@@ -7,12 +7,13 @@
 #include "emit/dataflow.hpp"
 #include "emit/inline_assembly.hpp"
 #include "emit/lifted.hpp"
+#include "machine/definition.hpp"
 
 namespace byconst {
 namespace {
 
 // Compilers rewrite chains of shifts and adds, and for the smaller cores they rewrite multiplies by
-// constants too. They leave alone one plain instruction, and on x86-64 and AArch64 one multiply
+// constants too. They leave alone one plain instruction, and on the large cores one multiply
 // with its shift.
 bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   std::vector<Timing> work;
@@ -23,18 +24,17 @@ bool compilers_keep(const Solution& solution, std::span<const FlowStep> steps) {
   }
   const auto multiplies = std::ranges::count_if(work, is_multiply_or_divide);
   if (work.size() <= 1 && multiplies == 0) return true;
-  const Family family = solution.cpu->isa->family;
-  if (family != Family::x86_64 && family != Family::aarch64) return false;
+  if (!solution.cpu->isa->definition->inline_assembly.compilers_keep_multiplies) return false;
   if (solution.settings.goal != Goal::speed) return false;
   const bool accumulates = std::ranges::contains(work, Timing::multiply_long_add);
   return multiplies == 1 && !accumulates &&
-         std::ranges::count(work, Timing::shift) == std::ssize(work) - 1;
+         std::ranges::count_if(work, is_plain_shift) == std::ssize(work) - 1;
 }
 
 }  // namespace
 
 std::optional<Body> tuned_body(const Solution& solution, const Lifted& lifted, Language language) {
-  if (solution.cpu->isa->family == Family::adders) return std::nullopt;
+  if (solution.cpu->isa->is_model) return std::nullopt;
   const auto steps = essential_steps(solution, lifted, TakeOut::constants);
   if (!steps || (!solution.settings.constant_time && compilers_keep(solution, *steps)))
     return std::nullopt;

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "emit/arithmetic.hpp"
-#include "target/lift.hpp"
-#include "target/solution.hpp"
+#include "machine/lift.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

@@ -1,4 +1,4 @@
-byconst_room(library byconst_solve byconst_emit)
+byconst_room(library byconst_solve byconst_read byconst_emit)
 target_include_directories(byconst_library PUBLIC include)
 target_compile_features(byconst_library INTERFACE cxx_std_17)
 add_library(byconst::byconst ALIAS byconst_library)

@@ -8,9 +8,9 @@
 
 #include "core/error.hpp"
 #include "emit/lifted.hpp"
+#include "read/arithmetic.hpp"
 #include "solve/solve.hpp"
 #include "verify/prove.hpp"
-#include "verify/read/arithmetic.hpp"
 
 namespace byconst {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "core/progress.hpp"
 #include "emit/manifest.hpp"
+#include "system/progress.hpp"
 
 namespace byconst {
 

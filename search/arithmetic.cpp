@@ -46,9 +46,9 @@ Interval operator>>(const Interval& range, int amount) {
   return {range.lo >> amount, range.hi >> amount};
 }
 
-BigInt factor_after(const ChainStep& step, const std::vector<BigInt>& factors) {
-  return factors[step.left] * (step.left_sign * power_of_two(step.left_shift)) +
-         factors[step.right] * (step.right_sign * power_of_two(step.right_shift));
+BigInt factor_after(const ShiftAdd& step, const std::vector<BigInt>& factors) {
+  return factors[step.left.source] * (step.left.sign * power_of_two(step.left.shift)) +
+         factors[step.right.source] * (step.right.sign * power_of_two(step.right.shift));
 }
 
 int Arithmetic::choose(int count) {
@@ -206,7 +206,8 @@ Words Arithmetic::accumulate(const Sum& sum, int bits, int demand) {
 
 Number Arithmetic::total(const Sum& sum, const Interval& range) {
   const int bits = machine.word * words_for(range);
-  return number(accumulate(sum, bits, bits_for(range) <= 32 ? 32 : bits), range);
+  return number(accumulate(sum, bits, bits_for(range) <= machine.narrow ? machine.narrow : bits),
+                range);
 }
 
 Words Arithmetic::modular(const Sum& sum, int bits) {
@@ -219,7 +220,7 @@ Words Arithmetic::modular(const Sum& sum, int bits) {
 std::vector<Number> Arithmetic::run_chain(const Chain& chain, const Number& value, int count) {
   std::vector<Number> values{value};
   std::vector<BigInt> factors{1};
-  for (const ChainStep& step : chain.steps) {
+  for (const ShiftAdd& step : chain.steps) {
     Interval range;
     if (count > 1) {
       factors.push_back(factor_after(step, factors));
@@ -229,10 +230,12 @@ std::vector<Number> Arithmetic::run_chain(const Chain& chain, const Number& valu
     Words words(size, sketch.constant(0));
     for (const int sign : {1, -1}) {
       const Operation op = sign > 0 ? wide_add : wide_sub;
-      if (step.left_sign == sign)
-        words = sketch.wide_sum(op, words, shift_left(values[step.left], step.left_shift, size));
-      if (step.right_sign == sign)
-        words = sketch.wide_sum(op, words, shift_left(values[step.right], step.right_shift, size));
+      if (step.left.sign == sign)
+        words =
+            sketch.wide_sum(op, words, shift_left(values[step.left.source], step.left.shift, size));
+      if (step.right.sign == sign)
+        words = sketch.wide_sum(op, words,
+                                shift_left(values[step.right.source], step.right.shift, size));
     }
     values.push_back({words, range});
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/bounds.hpp"
-#include "search/sketch.hpp"
-#include "search/workshop.hpp"
+#include "machine/select/sketch.hpp"
+#include "search/context.hpp"
 
 namespace byconst {
 
@@ -42,7 +42,7 @@ inline bool is_power_of_two(const BigInt& value) { return value > 0 && lsb(value
 Interval operator>>(const Interval& range, int amount);
 
 // What a step multiplies by, with nothing wrapped, given the same for the values before it.
-BigInt factor_after(const ChainStep& step, const std::vector<BigInt>& factors);
+BigInt factor_after(const ShiftAdd& step, const std::vector<BigInt>& factors);
 
 // The way taken at each point where there are several. The first is the likeliest.
 struct Choices {
@@ -52,8 +52,8 @@ struct Choices {
 
 class Arithmetic {
  public:
-  explicit Arithmetic(Workshop& shared, Choices* choices = nullptr)
-      : workshop(shared), machine(shared.machine), sketch(shared.machine), choices_(choices) {}
+  explicit Arithmetic(SearchContext& shared, Choices* choices = nullptr)
+      : context(shared), machine(shared.machine), sketch(shared.machine), choices_(choices) {}
 
   int words_for(const Interval& range) const { return machine.words_for(bits_for(range)); }
   int choose(int count);
@@ -82,10 +82,13 @@ class Arithmetic {
   // Both words of value * factor + first + second, all unsigned, which cannot overflow them.
   Words multiply_add_twice(Word value, const BigInt& factor, Word first, Word second);
 
+  // No chain for the low `bits` of the product has fewer steps.
+  int least_steps(const Number& value, const BigInt& factor, int bits);
+
   // Each value of the chain times `value`, in at most `count` words.
   std::vector<Number> run_chain(const Chain& chain, const Number& value, int count);
 
-  Workshop& workshop;
+  SearchContext& context;
   const Hardware& machine;
   Sketch sketch;
 
@@ -103,7 +106,8 @@ class Arithmetic {
   Words add_by_columns(const Words& sum, const Number& value, const BigInt& factor);
   Words add_by_signed_rows(const Words& sum, const Number& value, const BigInt& factor);
   Word high_word_by_halves(Word value, const BigInt& factor);
-  const std::vector<ProductWay>& ways(const ProductKey& key);
+  const ProductWays& ways(const BigInt& factor, const Number& value, int bits, int demand,
+                          bool accumulates);
 
   Choices* choices_;
   int inputs_ = 0;

@@ -2,23 +2,19 @@
 
 #include <algorithm>
 
+#include "machine/definition.hpp"
+#include "search/compose.hpp"
 #include "search/enumerate.hpp"
 
 namespace byconst {
 namespace {
-
-int shortest_encoding(const Isa& isa) {
-  const bool fixed = isa.family == Family::a32 || isa.family == Family::aarch64 ||
-                     (isa.is_riscv() && !isa.has(feature_c));
-  return fixed ? 4 : 2;
-}
 
 // The least that so many instructions can cost, if `depth` of them follow from one another.
 int least_cost(const Hardware& machine, int instructions, int depth) {
   const int width = machine.cpu->issue_width;
   switch (machine.settings.goal) {
     case Goal::speed: return std::max(depth, (instructions + width - 1) / width);
-    case Goal::size: return instructions * shortest_encoding(*machine.isa);
+    case Goal::size: return instructions * machine.isa->definition->shortest_bytes;
     default: return instructions;
   }
 }
@@ -31,12 +27,12 @@ int least_depth(std::uint64_t factor, int bits) {
   return std::max(1, static_cast<int>(std::bit_width(static_cast<unsigned>(count - 1))));
 }
 
-// x86 multiplies by an immediate; the others load it first, unless that is hoisted.
+// The factor is loaded first, unless it is an immediate or is hoisted.
 int least_multiply(const Hardware& machine) {
-  const bool loads = machine.isa->family != Family::x86_64 && !machine.settings.hoist;
+  const bool loads = !machine.multiplies_by_immediate && !machine.settings.hoist;
   if (machine.settings.goal != Goal::speed) return least_cost(machine, loads ? 2 : 1, 1);
   const Cpu& cpu = *machine.cpu;
-  const bool has_halfwords = cpu.isa->family == Family::a32 || cpu.isa->has(feature_dsp);
+  const bool has_halfwords = machine.multiplies_halfwords;
   const int latency =
       std::min(cpu.timing(Timing::multiply).latency,
                cpu.timing(has_halfwords ? Timing::multiply_halfword : Timing::multiply).latency);
@@ -55,13 +51,13 @@ bool are_plain_products(const Problem& problem, const Hardware& machine) {
     return result.value.terms.size() == 1 && result.value.constant == 0;
   };
   return problem.spec.nodes.size() == 1 && std::ranges::all_of(problem.spec.results, is_product) &&
-         problem.type == problem.result && pins_the_factor && problem.type.bits >= 32 &&
+         problem.type == problem.result && pins_the_factor && problem.type.bits >= machine.narrow &&
          problem.type.bits <= machine.word;
 }
 
 // A result that is not x takes an instruction, unless it is a hoisted constant or moves are free.
 bool takes_an_instruction(const Problem& problem, const Hardware& machine) {
-  const std::vector<Int128> inputs = telling_inputs(problem, 0);
+  const std::vector<Int128> inputs = probing_inputs(problem, 0);
   const auto result = [&](Int128 x) { return expected(problem, x)->front(); };
   const auto changes = [&](Int128 x) {
     return low_bits(result(x) - x, std::min(problem.type.bits, problem.result.bits)) != 0;
@@ -75,23 +71,27 @@ bool takes_an_instruction(const Problem& problem, const Hardware& machine) {
 
 }  // namespace
 
-std::vector<LowerBound> lower_bounds(const Problem& problem, const Workshop& workshop,
-                                     int enumerated) {
-  const Hardware& machine = workshop.machine;
+std::vector<LowerBound> lower_bounds(const Problem& problem, SearchContext& context,
+                                     int shared_steps, int enumerated) {
+  const Hardware& machine = context.machine;
   std::vector<LowerBound> bounds;
   const bool single = problem.spec.results.size() == 1;
-  if (workshop.chain_bound > 0 && are_plain_products(problem, machine) &&
-      (single || !machine.multiplies)) {
-    const auto factor = static_cast<std::uint64_t>(problem.spec.results[0].value.terms[0].second);
-    const int chain =
-        least_cost(machine, workshop.chain_bound, least_depth(factor, problem.result.bits));
+  const bool are_products = are_plain_products(problem, machine) && (single || !machine.multiplies);
+  const BigInt factor = are_products ? problem.spec.results[0].value.terms[0].second : 0;
+  Arithmetic math(context);
+  const int steps =
+      !are_products ? 0
+      : single      ? math.least_steps(read_argument(math, problem), factor, problem.result.bits)
+                    : shared_steps;
+  if (steps > 0) {
+    const int chain = least_cost(
+        machine, steps, least_depth(static_cast<std::uint64_t>(factor), problem.result.bits));
     bounds.push_back(machine.multiplies ? LowerBound{std::min(chain, least_multiply(machine)),
                                                      &chains_and_multiplies}
                                         : LowerBound{chain, &chains});
   }
   // The enumerated class is worth naming only where the set has little else to offer.
-  if (enumerated > 1 && !machine.multiplies && !machine.shifts_operands &&
-      !machine.isa->has(feature_zba)) {
+  if (enumerated > 1 && !machine.multiplies && step_forms(*machine.cpu, machine.word).add == 1) {
     bounds.push_back({least_cost(machine, enumerated, 1), &enumerated_programs});
   }
   bounds.push_back({takes_an_instruction(problem, machine) ? least_cost(machine, 1, 1) : 0});

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/problem.hpp"
+#include "search/context.hpp"
 #include "search/program_class.hpp"
-#include "search/workshop.hpp"
 
 namespace byconst {
 
@@ -17,7 +17,7 @@ struct LowerBound {
 
 // The narrowest class first, and all programs last. `enumerated` is the bound on operations that
 // enumerate() gave, or 0.
-std::vector<LowerBound> lower_bounds(const Problem& problem, const Workshop& workshop,
-                                     int enumerated);
+std::vector<LowerBound> lower_bounds(const Problem& problem, SearchContext& context,
+                                     int shared_steps, int enumerated);
 
 }  // namespace byconst

@@ -183,9 +183,9 @@ class Composition {
       const BigInt first = matches.lo + floor_mod(wanted - matches.lo, d) - offset;
       const BigInt last = matches.hi - floor_mod(matches.hi - wanted, d) - offset;
       if (first <= last && bounds_.of(Linear::of(inner)).holds({wanted, wanted})) {
-        task.plans = divisibility_plans(planner.workshop, range, first, last, d);
+        task.plans = divisibility_plans(planner.context, range, first, last, d);
         const Score remainder_score = std::ranges::find(tasks_, inner, &Task::node)->plans[0].score;
-        plain_score = remainder_score + 2 * planner.workshop.lowering.unit();
+        plain_score = remainder_score + 2 * planner.context.lowering.unit();
       }
     }
     task.plans.push_back({plain_score, {"compare"}});
@@ -218,21 +218,21 @@ Recipe recipe_for(const std::shared_ptr<const Composition>& composition,
           [=](Arithmetic& math) { composition->build(math, picks); }, certain};
 }
 
-// Several multiples of x from one chain.
-void add_shared_chains(const Problem& problem, Workshop& workshop, std::vector<Recipe>& recipes) {
+// Several multiples of x from one chain. Returns the least steps that any can have, or 0.
+int add_shared_chains(const Problem& problem, SearchContext& context,
+                      std::vector<Recipe>& recipes) {
   const int bits = problem.result.bits;
   std::vector<std::uint64_t> factors;
   for (const SpecResult& result : problem.spec.results) {
     const Linear& value = result.value;
     if (value.terms.size() != 1 || value.terms[0].first != 0 ||
         low_bits(value.terms[0].second, bits) == 0)
-      return;
+      return 0;
     factors.push_back(static_cast<std::uint64_t>(low_bits(value.terms[0].second, bits)));
   }
-  if (factors.size() < 2) return;
-  const Isa& isa = bits > workshop.machine.word ? Isa::get(Family::rv64, 0) : *workshop.machine.isa;
-  const Chains found = find_chains(isa, bits, factors, {workshop.effort});
-  workshop.chain_bound = found.lower_bound;
+  if (factors.size() < 2) return 0;
+  const Chains found =
+      find_chains(step_forms(*context.machine.cpu, bits), factors, {context.effort});
   for (const Chain& chain : found.chains) {
     recipes.push_back({"shifts and adds, shared", [&problem, chain](Arithmetic& math) {
                          const int count = math.machine.words_for(problem.result.bits);
@@ -249,13 +249,14 @@ void add_shared_chains(const Problem& problem, Workshop& workshop, std::vector<R
                          }
                        }});
   }
+  return found.lower_bound;
 }
 
 // With two inputs, any one result is the first value, plus a mask of the difference.
-void add_mask(const Problem& problem, const Workshop& workshop, std::vector<Recipe>& recipes) {
+void add_mask(const Problem& problem, const SearchContext& context, std::vector<Recipe>& recipes) {
   const auto [lo, hi] = problem.range;
   if (hi - lo != 1 || problem.spec.results.size() != 1 ||
-      problem.result.bits > workshop.machine.word)
+      problem.result.bits > context.machine.word)
     return;
   const auto first = expected(problem, lo);
   const auto second = expected(problem, hi);
@@ -296,31 +297,34 @@ void add_recipes(const std::shared_ptr<const Composition>& composition,
 
 Number read_argument(Arithmetic& math, const Problem& problem) {
   Sketch& sketch = math.sketch;
-  const std::vector<Register>& registers = math.workshop.lowering.signature().argument;
+  const std::vector<Register>& registers = math.context.lowering.signature().argument;
+  const int narrow = math.machine.narrow;
   const int defined = registers[0].bits;
   Words words;
   for (int i = 0; i < std::ssize(registers); ++i) words.push_back(sketch.input(i));
   if (defined < math.machine.word) {
     words[0] = sketch.extend(words[0], defined, problem.range.lo < 0);
-  } else if (defined == 64 && problem.type.bits == 32 && problem.range.hi >> 31 > 0) {
-    // RV64 extends the sign of every 32-bit value.
-    sketch.know(words[0], 64, 32);
-    words[0] = sketch.extend(words[0], 32, false);
+  } else if (defined > narrow && problem.type.bits == narrow &&
+             problem.range.hi >> (narrow - 1) > 0) {
+    // The convention extends the sign of every narrow word.
+    sketch.know(words[0], defined, narrow);
+    words[0] = sketch.extend(words[0], narrow, false);
   }
   return math.number(words, interval_of(problem.range));
 }
 
 void write_result(Arithmetic& math, const Problem& problem, Words words, bool extended) {
-  const Signature& signature = math.workshop.lowering.signature();
+  const Signature& signature = math.context.lowering.signature();
   const Type type = problem.result;
   if (!signature.results.empty() && type.bits < signature.results[0][0].bits &&
-      (!extended || type.bits == 32)) {
-    words[0] = math.sketch.extend(words[0], type.bits, type.is_signed || type.bits == 32);
+      (!extended || type.bits == math.machine.narrow)) {
+    words[0] =
+        math.sketch.extend(words[0], type.bits, type.is_signed || type.bits == math.machine.narrow);
   }
   math.sketch.outputs.insert(math.sketch.outputs.end(), words.begin(), words.end());
 }
 
-std::vector<Recipe> compose(const Problem& problem, Planner& planner) {
+Recipes compose(const Problem& problem, Planner& planner) {
   std::vector<Recipe> recipes;
   for (const Spec& spec : spec_variants(problem.spec)) {
     const auto paired = std::make_shared<const Composition>(problem, spec, planner, true);
@@ -328,9 +332,9 @@ std::vector<Recipe> compose(const Problem& problem, Planner& planner) {
     if (paired->may_gain_apart())
       add_recipes(std::make_shared<const Composition>(problem, spec, planner, false), recipes);
   }
-  add_shared_chains(problem, planner.workshop, recipes);
-  add_mask(problem, planner.workshop, recipes);
-  return recipes;
+  const int shared_steps = add_shared_chains(problem, planner.context, recipes);
+  add_mask(problem, planner.context, recipes);
+  return {std::move(recipes), shared_steps};
 }
 
 }  // namespace byconst

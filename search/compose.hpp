@@ -16,7 +16,12 @@ struct Recipe {
   bool certain = true;  // false if only samples speak for it
 };
 
-std::vector<Recipe> compose(const Problem& problem, Planner& planner);
+struct Recipes {
+  std::vector<Recipe> all;
+  int least_shared_steps = 0;  // of a chain for all the results, if they are several products
+};
+
+Recipes compose(const Problem& problem, Planner& planner);
 
 // The argument as the calling convention delivers it.
 Number read_argument(Arithmetic& math, const Problem& problem);

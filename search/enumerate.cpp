@@ -70,14 +70,14 @@ std::uint32_t run(const Move& move, const Values& value) {
 }
 
 struct Samples {
-  std::vector<std::uint32_t> inputs;  // the most telling first
+  std::vector<std::uint32_t> inputs;  // the likeliest to refute first
   std::vector<std::uint32_t> outputs;
 };
 
 // Inputs with large results come first, as few wrong programs hit those by chance.
 Samples samples_of(const Problem& problem) {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
-  for (const Int128 x : telling_inputs(problem, 200)) {
+  for (const Int128 x : probing_inputs(problem, 200)) {
     pairs.emplace_back(static_cast<std::uint32_t>(expected(problem, x)->front()),
                        static_cast<std::uint32_t>(x));
   }

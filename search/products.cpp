@@ -1,6 +1,7 @@
 // Products by constants: the ways to make one, each priced once for a search.
 #include <algorithm>
 
+#include "machine/definition.hpp"
 #include "search/arithmetic.hpp"
 
 namespace byconst {
@@ -30,7 +31,7 @@ int signed_digits(const BigInt& value) {
 // What the chain multiplies by, with nothing wrapped.
 BigInt whole_factor(const Chain& chain) {
   std::vector<BigInt> factors{1};
-  for (const ChainStep& step : chain.steps) factors.push_back(factor_after(step, factors));
+  for (const ShiftAdd& step : chain.steps) factors.push_back(factor_after(step, factors));
   return factors[chain.outputs[0]];
 }
 
@@ -48,41 +49,44 @@ std::vector<ProductWay> framings(const ProductKey& key, bool wide) {
   return ways;
 }
 
-std::vector<ProductWay> chain_ways(Workshop& workshop, const ProductKey& key,
-                                   const ProductWay& frame, int useful_steps) {
-  // In several words a shift is a step of its own, as on a 64-bit RISC-V.
-  const bool wide = key.bits > workshop.machine.word;
-  const Isa& isa = wide ? Isa::get(Family::rv64, 0) : *workshop.machine.isa;
-  const int bits = std::min(key.bits - frame.shift, 64);
+ProductWays chain_ways(SearchContext& context, const ProductKey& key, const ProductWay& frame,
+                       int useful_steps) {
+  const bool wide = key.bits > context.machine.word;
+  StepForms forms = step_forms(*context.machine.cpu, key.bits);
+  const int bits = forms.bits = std::min(key.bits - frame.shift, 64);
   const auto constant = static_cast<std::uint64_t>(low_bits(frame.factor, bits));
   if (key.bits > 64 && bit_length(frame.factor) > 63) return {};
-  // A wide core runs steps side by side, but a long chain is seldom that shallow.
-  const bool overlaps =
-      workshop.machine.settings.goal == Goal::speed && workshop.machine.cpu->issue_width > 1;
-  ChainLimits limits{workshop.effort,
-                     overlaps && workshop.machine.multiplies ? useful_steps / 2 : useful_steps};
+  ChainLimits limits{context.effort, useful_steps};
   const bool is_whole_problem =
-      workshop.products_only && !key.accumulates && !wide && frame.shift == 0;
+      context.products_only && !key.accumulates && !wide && frame.shift == 0;
   if (!is_whole_problem) {
-    if (estimate_steps(isa, bits, constant) > useful_steps + 1) return {};
-    limits.effort = std::max<std::int64_t>(1, workshop.effort / default_effort);
-    limits.useful_steps = std::min(useful_steps, workshop.level() + 3);
+    if (estimate_steps(forms, constant) > useful_steps + 1) return {};
+    limits.effort = std::max<std::int64_t>(1, context.effort / default_effort);
+    limits.useful_steps = std::min(useful_steps, context.level() + 3);
   }
-  Chains found = find_chains(isa, bits, std::span(&constant, 1), limits);
-  if (is_whole_problem) workshop.chain_bound = std::max(workshop.chain_bound, found.lower_bound);
+  Chains found = find_chains(forms, std::span(&constant, 1), limits);
   std::vector<ProductWay> ways;
   for (Chain& chain : found.chains) {
-    if (!workshop.products_only && ways.size() == chains_kept_in_a_division) break;
+    if (!context.products_only && ways.size() == chains_kept_in_a_division) break;
     if (key.bits > 64 && whole_factor(chain) != frame.factor) continue;
     ways.push_back({frame.factor, frame.negated, frame.shift, std::move(chain)});
   }
-  return ways;
+  return {std::move(ways), is_whole_problem ? found.lower_bound : 0};
 }
 
 }  // namespace
 
-const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
-  if (const auto known = workshop.products.find(key); known != workshop.products.end())
+const ProductWays& Arithmetic::ways(const BigInt& factor, const Number& multiplied, int bits,
+                                    int demand, bool accumulates) {
+  // Widths are rounded up to half words, which select other instructions, so that prices are
+  // shared.
+  const int half = machine.narrow / 2;
+  const int source_bits =
+      std::min(bits_for(multiplied.range), machine.words_for(bits) * machine.word);
+  const ProductKey key{
+      factor,     bits, demand, (source_bits + half - 1) / half * half, multiplied.is_signed(),
+      accumulates};
+  if (const auto known = context.products.find(key); known != context.products.end())
     return known->second;
   const bool wide = key.bits > machine.word;
   const BigInt top = power_of_two(key.source_bits - (key.source_is_signed ? 1 : 0));
@@ -90,14 +94,14 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
   std::vector<ProductWay> all;
   Score best = 1 << 20;
   const auto offer = [&](ProductWay way) {
-    Arithmetic trial(workshop);
+    Arithmetic trial(context);
     const Number value = trial.next_input(source);
     const Words sum = key.accumulates
                           ? trial.next_input({0, power_of_two(key.bits) - 1}).words
                           : Words(machine.words_for(key.bits), trial.sketch.constant(0));
     const Words product = trial.add_product_by(way, sum, value);
     trial.sketch.outputs.assign(product.begin(), product.end());
-    way.score = workshop.lowering.score(trial.sketch, std::min(key.demand, machine.word));
+    way.score = context.lowering.score(trial.sketch, std::min(key.demand, machine.word));
     best = std::min(best, way.score);
     all.push_back(std::move(way));
   };
@@ -106,14 +110,20 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
   for (const ProductWay& frame : frames) {
     if (!machine.multiplies && !wide) break;
     offer(frame);
-    if (frame.factor < 0 && key.bits < 32)
+    if (frame.factor < 0 && key.bits < machine.narrow)
       offer({frame.factor + power_of_two(key.bits), frame.negated, frame.shift});
   }
+  // In a chain of least length, nearly every step waits for the last.
   const int useful_steps =
-      std::min(best / workshop.lowering.unit() + 1, ChainLimits{}.useful_steps);
+      std::min(best / context.lowering.chained_unit() + 1, ChainLimits{}.useful_steps);
+  int least_steps = 0;
   for (const ProductWay& frame : frames) {
-    if (frame.shift != 0 && !key.accumulates && machine.isa->family != Family::rv64) continue;
-    for (ProductWay& way : chain_ways(workshop, key, frame, useful_steps)) offer(std::move(way));
+    // Where words are kept sign-extended, a last shift does that too.
+    if (frame.shift != 0 && !key.accumulates && !machine.isa->definition->convention.signs_words)
+      continue;
+    ProductWays chains = chain_ways(context, key, frame, useful_steps);
+    least_steps = std::max(least_steps, chains.least_steps);
+    for (ProductWay& way : chains.ways) offer(std::move(way));
   }
   // Where instructions overlap, the lowest digit can be added while the rest is being made. Where
   // registers are few, that spares one.
@@ -125,19 +135,25 @@ const std::vector<ProductWay>& Arithmetic::ways(const ProductKey& key) {
     offer({.factor = key.factor - lowest_digit(key.factor), .first = lowest_digit(key.factor)});
   }
   std::ranges::stable_sort(all, {}, &ProductWay::score);
-  const Score worst = best + 2 * workshop.lowering.unit();
+  const Score worst = best + 2 * context.lowering.unit();
   // Where chains stall, a multiply stays second: other work may hide the wait for it and for its
   // constant.
   const auto multiply =
       std::ranges::find_if(all, [](const ProductWay& way) { return !way.chain && way.first == 0; });
   const bool hides = chains_stall && !wide && multiply != all.end() && multiply != all.begin();
   if (hides) std::rotate(all.begin() + 1, multiply, multiply + 1);
-  if (!workshop.products_only) {
+  if (!context.products_only) {
     all.erase(std::remove_if(all.begin() + (hides ? 2 : 1), all.end(),
                              [&](const ProductWay& way) { return way.score > worst; }),
               all.end());
   }
-  return workshop.products[key] = std::move(all);
+  return context.products[key] = {std::move(all), least_steps};
+}
+
+int Arithmetic::least_steps(const Number& value, const BigInt& factor, int bits) {
+  const BigInt reduced = balanced(factor, bits);
+  if (reduced == 0 || is_power_of_two(abs(reduced))) return 0;
+  return ways(reduced, value, bits, bits, false).least_steps;
 }
 
 Words Arithmetic::add_product(const Words& sum, const Number& value, const BigInt& unreduced,
@@ -167,12 +183,9 @@ Words Arithmetic::add_product(const Words& sum, const Number& value, const BigIn
     return sketch.wide_sum(factor > 0 ? wide_add : wide_sub, sum,
                            shift_left(value, lsb(factor), count));
   }
-  // Widths are rounded up to those that select other instructions, so that prices are shared.
-  const int source_bits = std::min(bits_for(value.range), count * machine.word);
   const bool accumulates =
       !std::ranges::all_of(sum, [&](Word each) { return sketch.is_zero(each); });
-  const auto& options =
-      ways({factor, bits, demand, (source_bits + 15) / 16 * 16, value.is_signed(), accumulates});
+  const auto& options = ways(factor, value, bits, demand, accumulates).ways;
   return add_product_by(options[choose(static_cast<int>(options.size()))], sum, value);
 }
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "target/isa/adders.hpp"
+#include "machine/sets/adders/adders.hpp"
 #include "verify/linear_forms.hpp"
 
 namespace byconst {
@@ -58,13 +58,13 @@ Program adder_program(const Chain& chain, std::span<const int> signs) {
     if (Addition* addition = addition_of(side)) ++addition->reads;
     return side;
   };
-  for (const ChainStep& step : chain.steps) {
-    const Side left = scaled(values[step.left], step.left_shift, step.left_sign);
-    if (step.right_sign == 0) {
+  for (const ShiftAdd& step : chain.steps) {
+    const Side left = scaled(values[step.left.source], step.left.shift, step.left.sign);
+    if (step.right.sign == 0) {
       values.push_back(left);
       continue;
     }
-    const Side right = scaled(values[step.right], step.right_shift, step.right_sign);
+    const Side right = scaled(values[step.right.source], step.right.shift, step.right.sign);
     values.push_back({adders::temporary(additions.size() + 1), 0, 1});
     additions.push_back({values.back().reg, {count_read(left), count_read(right)}});
   }
@@ -125,7 +125,7 @@ Solution solve_adders(const Problem& problem, const Cpu& cpu, const Settings& se
   for (const Int128 constant : constants) {
     magnitudes.push_back(std::max<Int128>(1, constant < 0 ? -constant : constant));
   }
-  const Chains found = find_chains(*cpu.isa, 64, magnitudes, {settings.effort});
+  const Chains found = find_chains(unbounded_forms, magnitudes, {settings.effort});
   Solution solution{problem, &cpu, settings, proved_adder_program(found.chains.front(), constants)};
   solution.settings.goal = Goal::length;
   solution.cost = adder_cost(solution.program);

@@ -3,8 +3,8 @@
 
 #include <span>
 
+#include "machine/solution.hpp"
 #include "search/multiply/chain.hpp"
-#include "target/solution.hpp"
 
 namespace byconst {
 

@@ -4,9 +4,9 @@
 #include <tbb/parallel_for.h>
 
 #include "core/error.hpp"
+#include "machine/lift.hpp"
 #include "search/search.hpp"
 #include "solve/adders.hpp"
-#include "target/lift.hpp"
 #include "verify/prove.hpp"
 
 namespace byconst {
@@ -78,7 +78,7 @@ Optimality optimality_of(Proved& best, Goal goal, const std::vector<LowerBound>&
 }  // namespace
 
 Solution solve(const Problem& problem, const Cpu& cpu, const Settings& settings) {
-  if (cpu.isa->family == Family::adders) return solve_adders(problem, cpu, settings);
+  if (cpu.isa->is_model) return solve_adders(problem, cpu, settings);
   require_results_fit(problem);
   const std::vector<std::int64_t> efforts = efforts_up_to(settings.effort);
   std::vector<SearchResult> found(efforts.size());

@@ -1,7 +1,7 @@
 // The one way from a problem to a program. Nothing comes out of it unproved.
 #pragma once
 
-#include "target/solution.hpp"
+#include "machine/solution.hpp"
 
 namespace byconst {
 

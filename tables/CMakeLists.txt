@@ -1,1 +1,1 @@
-byconst_room(tables byconst_solve byconst_emit)
+byconst_room(tables byconst_solve byconst_read byconst_emit)

@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "core/error.hpp"
+#include "machine/family.hpp"
 #include "search/multiply/builder.hpp"
 #include "solve/adders.hpp"
 #include "tables/header_text.hpp"
@@ -61,29 +62,29 @@ typedef struct {name}_step {
 enum Operation { add, subtract, reverse, shift, negate };
 
 // The fields of a code, from its low bits: the operation, a, b and the shift.
-std::uint64_t encode(const ChainStep& step, int value_bits) {
+std::uint64_t encode(const ShiftAdd& step, int value_bits) {
   const auto code = [&](Operation operation, unsigned a, unsigned b, unsigned amount) {
     return operation | (a | (b | amount << value_bits) << value_bits) << 3;
   };
-  if (step.right_sign == 0) {
-    return code(step.left_sign > 0 ? shift : negate, 0, step.left, step.left_shift);
+  if (step.right.sign == 0) {
+    return code(step.left.sign > 0 ? shift : negate, 0, step.left.source, step.left.shift);
   }
-  const Operation difference = step.left_sign < 0 ? reverse : subtract;
-  return code(step.left_sign == step.right_sign ? add : difference, step.left, step.right,
-              step.right_shift);
+  const Operation difference = step.left.sign < 0 ? reverse : subtract;
+  return code(step.left.sign == step.right.sign ? add : difference, step.left.source,
+              step.right.source, step.right.shift);
 }
 
-Chain proved_chain(const TableHeading& heading, const Isa& isa, const AdderAtlas* atlas, Int128 c) {
-  const bool unbounded = isa.family == Family::adders;
+Chain proved_chain(const TableHeading& heading, const StepForms& forms, const AdderAtlas* atlas,
+                   Int128 c) {
+  const bool unbounded = forms.unbounded;
   const bool negates = unbounded && c < 0;
   const auto constant = static_cast<std::uint64_t>(negates ? -c : c);
   std::optional<Chain> chain = atlas != nullptr && c != 0 ? atlas->chain(constant) : std::nullopt;
   if (!chain) {
-    chain = find_chains(isa, heading.result.bits, {&constant, 1}, {heading.settings.effort})
-                .chains.front();
+    chain = find_chains(forms, {&constant, 1}, {heading.settings.effort}).chains.front();
   }
   if (negates) {
-    chain->steps.push_back({static_cast<std::uint16_t>(chain->steps.size()), 0, 0, 0, -1, 0});
+    chain->steps.push_back({{static_cast<int>(chain->steps.size()), 0, -1}, no_addend});
   }
   chain->outputs = {static_cast<int>(chain->steps.size())};
   if (!multiplies_by(adder_program(*chain, std::array{1}), 0, c,
@@ -96,17 +97,17 @@ Chain proved_chain(const TableHeading& heading, const Isa& isa, const AdderAtlas
 struct Entries {
   std::vector<Int128> keys;
   std::vector<std::uint64_t> starts{0};
-  std::vector<ChainStep> steps;
+  std::vector<ShiftAdd> steps;
   std::size_t longest = 0;
 };
 
-Entries find_entries(const TableRequest& request, const Isa& isa) {
+Entries find_entries(const TableRequest& request, const Cpu& cpu) {
   Entries entries;
   Pieces(request).for_each([&](const Pieces::Piece& piece) -> Delivery {
-    const StepForms forms = step_forms(isa, request.heading.result.bits);
+    const StepForms forms = step_forms(cpu, request.heading.result.bits);
     std::vector<std::pair<Int128, Chain>> found;
     for (Int128 c = piece.values.lo; c <= piece.values.hi; ++c) {
-      Chain chain = proved_chain(request.heading, isa, piece.atlas, c);
+      Chain chain = proved_chain(request.heading, forms, piece.atlas, c);
       if (chain_length(forms, chain) > request.max_cost.value_or(INT_MAX)) continue;
       found.emplace_back(c, std::move(chain));
     }
@@ -144,11 +145,11 @@ std::string append_chains(HeaderText& header, const TableRequest& request) {
                             heading.result.name()));
   }
   const Type key = key_type(request);
-  const Entries entries = find_entries(request, isa);
+  const Entries entries = find_entries(request, find_cpu(heading.target));
   if (entries.keys.empty()) throw Error("no constant is within --max-cost, so there is no table");
   const int value_bits = bit_length(std::max<std::size_t>(entries.longest, 2) - 1);
   std::vector<std::uint64_t> codes;
-  for (const ChainStep& step : entries.steps) codes.push_back(encode(step, value_bits));
+  for (const ShiftAdd& step : entries.steps) codes.push_back(encode(step, value_bits));
   if (codes.empty()) codes.push_back(0);  // C has no empty arrays
 
   const Type word{std::max(heading.result.bits, 32), false};
@@ -167,7 +168,7 @@ std::string append_chains(HeaderText& header, const TableRequest& request) {
   return fmt::format(
       "The shortest shift-and-add chains found for x * c on {}, for {} constants.\n"
       "Each is proved for every {} result. A step is one instruction, moves aside.",
-      family_name(isa.family), entries.keys.size(), heading.result.name());
+      isa.family->name, entries.keys.size(), heading.result.name());
 }
 
 }  // namespace byconst

@@ -6,9 +6,10 @@
 #include <climits>
 
 #include "core/error.hpp"
-#include "core/progress.hpp"
+#include "machine/definition.hpp"
 #include "solve/adders.hpp"
 #include "solve/solve.hpp"
+#include "system/progress.hpp"
 
 namespace byconst {
 namespace {
@@ -33,7 +34,7 @@ auto for_row(Int128 c, const Task& task) {
 void check_value(const TableHeading& heading, const Cpu& cpu, Int128 c) {
   for_row(c, [&] {
     const Problem problem = heading.problem(c);
-    if (cpu.isa->family == Family::adders) adder_constants(problem.spec);
+    if (cpu.isa->is_model) adder_constants(problem.spec);
     require_results_fit(problem);
   });
 }
@@ -60,9 +61,9 @@ TableRow best_row(const TableHeading& heading, const Cpu& cpu, const AdderAtlas*
 bool is_surely_too_dear(const TableRequest& request, const Cpu& cpu, Int128 c) {
   const TableHeading& heading = request.heading;
   const Isa& isa = *cpu.isa;
-  const bool is_model = isa.family == Family::adders;
+  const bool is_model = isa.is_model;
   const bool only_chains =
-      is_model || heading.settings.no_mul || (isa.family == Family::rv32 && !isa.has(feature_m));
+      is_model || heading.settings.no_mul || !isa.definition->abilities.multiplies;
   const bool whole_words = heading.type == heading.result && heading.type.bits >= 32 &&
                            heading.type.bits <= isa.word_bits &&
                            heading.range == heading.type.range();
@@ -74,8 +75,9 @@ bool is_surely_too_dear(const TableRequest& request, const Cpu& cpu, Int128 c) {
   }
   const auto constant = static_cast<std::uint64_t>(is_model ? magnitude(c) : c);
   const ChainLimits limits{heading.settings.effort, *request.max_cost};
-  return c != 0 && find_chains(isa, heading.type.bits, {&constant, 1}, limits).lower_bound >
-                       *request.max_cost;
+  return c != 0 &&
+         find_chains(step_forms(cpu, heading.type.bits), {&constant, 1}, limits).lower_bound >
+             *request.max_cost;
 }
 
 }  // namespace
@@ -115,7 +117,7 @@ void check_request(const TableRequest& request) {
 Pieces::Pieces(const TableRequest& request)
     : request_(&request),
       cursor_(request.values),
-      uses_atlas_(find_cpu(request.heading.target).isa->family == Family::adders &&
+      uses_atlas_(find_cpu(request.heading.target).isa->is_model &&
                   plain_spec(request.heading.spec) == PlainSpec::product) {}
 
 Pieces::Piece Pieces::next() {

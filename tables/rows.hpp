@@ -5,10 +5,10 @@
 #include <map>
 #include <memory>
 
+#include "machine/solution.hpp"
 #include "search/multiply/atlas.hpp"
 #include "tables/table.hpp"
 #include "tables/values.hpp"
-#include "target/solution.hpp"
 
 namespace byconst {
 

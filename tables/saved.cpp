@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/progress.hpp"
+#include "machine/definition.hpp"
+#include "machine/sets/adders/adders.hpp"
+#include "read/assembly.hpp"
 #include "solve/adders.hpp"
+#include "system/progress.hpp"
 #include "tables/reader.hpp"
 #include "tables/table.hpp"
 #include "tables/values.hpp"
-#include "target/isa/adders.hpp"
-#include "target/row.hpp"
 #include "verify/linear_forms.hpp"
 #include "verify/prove.hpp"
-#include "verify/read/assembly.hpp"
 
 namespace byconst {
 namespace {
@@ -126,9 +126,8 @@ class Checker {
     Outcome outcome;
     at(row, [&] {
       const Problem problem = heading_.problem(parse_integer(row.c));
-      outcome = cpu_->isa->family == Family::adders
-                    ? check_adders(problem, row)
-                    : check_instructions(problem, *cpu_, heading_.settings, row);
+      outcome = cpu_->isa->is_model ? check_adders(problem, row)
+                                    : check_instructions(problem, *cpu_, heading_.settings, row);
     });
     return outcome;
   }
@@ -149,7 +148,7 @@ class Checker {
     std::span<const SavedRow> left = batch_;
     run_in_order([&]() -> Work {
       if (left.empty()) return {};
-      const std::size_t size = cpu_->isa->family == Family::adders ? adder_rows_in_piece : 1;
+      const std::size_t size = cpu_->isa->is_model ? adder_rows_in_piece : 1;
       const std::span<const SavedRow> rows = left.first(std::min(size, left.size()));
       left = left.subspan(rows.size());
       return [this, rows]() -> Delivery {

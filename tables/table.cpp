@@ -9,8 +9,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "machine/assembly.hpp"
 #include "tables/rows.hpp"
-#include "target/assembly.hpp"
 
 namespace byconst {
 namespace {
@@ -93,7 +93,7 @@ class TextWriter : public Writer {
 
   std::string opening(bool has_rows) const override {
     std::string text = fmt::format("{} on {}", heading.spec, cpu.name);
-    if (cpu.isa->family != Family::adders) {
+    if (!cpu.isa->is_model) {
       text += ": x is " + heading.type.name();
       if (heading.range != heading.type.range()) text += " in " + heading.range.text();
       if (heading.result != heading.type) text += ", the result is " + heading.result.name();

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "core/files.hpp"
 #include "core/problem.hpp"
 #include "core/settings.hpp"
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 

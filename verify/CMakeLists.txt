@@ -1,1 +1,1 @@
-byconst_room(verify byconst_target PkgConfig::Z3 TBB::tbb)
+byconst_room(verify byconst_machine PkgConfig::Z3 TBB::tbb)

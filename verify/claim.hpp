@@ -12,7 +12,7 @@ struct Claim {
   Problem problem;
   const Circuit* circuit = nullptr;
   Tolerance tolerance;
-  std::vector<Int128> telling;  // inputs worth trying
+  std::vector<Int128> probes;  // inputs worth trying
 };
 
 // An input, and a value for each of the graph's unknowns.

@@ -124,7 +124,7 @@ class ErrorSearch {
 
   WorstError search(const Witness& start, std::int64_t effort) {
     observe(start);
-    for (const Int128 x : telling_inputs(claim_.problem, 300)) observe({x});
+    for (const Int128 x : probing_inputs(claim_.problem, 300)) observe({x});
     BigInt ceiling = limit_;
     BigInt stride = 0;
     for (int proofs = 0; *reached_ < ceiling && proofs < most_error_proofs; ++proofs) {

@@ -6,8 +6,9 @@
 #include <atomic>
 #include <mutex>
 
-#include "target/isa/adders.hpp"
-#include "target/machine.hpp"
+#include "machine/definition.hpp"
+#include "machine/machine.hpp"
+#include "machine/sets/adders/adders.hpp"
 
 namespace byconst {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/bits.hpp"
-#include "target/instruction.hpp"
+#include "machine/instruction.hpp"
 
 namespace byconst {
 

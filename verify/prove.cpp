@@ -42,7 +42,7 @@ std::optional<Proof> refuted_by(const Claim& claim, Witness witness) {
 std::optional<Proof> by_sampling(const Claim& claim) {
   std::mt19937_64 random;
   Witness witness{0, std::vector<Uint128>(claim.circuit->graph.unknown_names().size())};
-  for (const Int128 x : claim.telling) {
+  for (const Int128 x : claim.probes) {
     witness.x = x;
     for (Uint128& value : witness.unknowns) value = random() * (Uint128{1} << 64 | 1);
     if (auto proof = refuted_by(claim, witness)) return proof;
@@ -130,7 +130,7 @@ Proof prove(const Problem& problem, const Circuit& circuit, const ProofOptions& 
   Claim claim{problem, &circuit, options.tolerance};
   if (z3_confirms_linear(claim, options.smt2)) return proved(by_algebra);
 
-  claim.telling = telling_inputs(problem, random_inputs);
+  claim.probes = probing_inputs(problem, random_inputs);
   std::optional<Proof> proof = by_sampling(claim);
   // An unrolled loop or a table is hard to argue about, and often has few inputs.
   const auto chooses = [&](Term term) { return circuit.graph[term].op == Op::select; };

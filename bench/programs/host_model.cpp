@@ -10,11 +10,11 @@
 
 #include "bench/program_main.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
 #include "emit/report.hpp"
+#include "read/toolchain.hpp"
 #include "solve/solve.hpp"
-#include "verify/read/toolchain.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace byconst {
 namespace {
@@ -88,7 +88,7 @@ std::vector<double> measured_cycles(const Cpu& cpu, const std::vector<Solution>&
 
 void check_host_model() {
   const Cpu& cpu = find_cpu("host");
-  if (cpu.isa->family != Family::x86_64) throw Error("this check is for x86-64 machines");
+  if (cpu.isa->family->name != "x86-64") throw Error("this check is for x86-64 machines");
   const std::vector<Solution> solutions = some_solutions(cpu);
   const std::vector<double> measured = measured_cycles(cpu, solutions);
   int within_one = 0;

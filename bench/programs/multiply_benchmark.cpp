@@ -23,16 +23,15 @@ tbb::global_control limit_threads(std::int64_t threads) {
 }
 
 // Each iteration is another constant.
-void single(benchmark::State& state, Family family, unsigned features) {
-  const Isa& isa = Isa::get(family, features);
-  const int width = state.range(0) > 32 ? 64 : 32;
+void single(benchmark::State& state, const char* cpu) {
+  const StepForms forms = step_forms(find_cpu(cpu), state.range(0) > 32 ? 64 : 32);
   const std::vector<std::uint64_t> constants = odd_constants(state.range(0), state.max_iterations);
   const tbb::global_control threads = limit_threads(state.range(2));
   double steps = 0;
   double optimal = 0;
   for (const std::uint64_t* next = constants.data(); state.KeepRunning(); ++next) {
-    const Chains found = find_chains(isa, width, {next, 1}, {state.range(1)});
-    const int length = chain_length(step_forms(isa, width), found.chains.front());
+    const Chains found = find_chains(forms, {next, 1}, {state.range(1)});
+    const int length = chain_length(forms, found.chains.front());
     steps += length;
     optimal += length == found.lower_bound ? 1 : 0;
   }
@@ -43,16 +42,16 @@ void single(benchmark::State& state, Family family, unsigned features) {
 void shared(benchmark::State& state) {
   const std::vector<std::uint64_t> constants = odd_constants(state.range(0), 32);
   while (state.KeepRunning()) {
-    const Chains found = find_chains(Isa::get(Family::adders, 0), 64, constants);
+    const Chains found = find_chains(unbounded_forms, constants);
     state.counters["steps"] = chain_length(unbounded_forms, found.chains.front());
   }
 }
 
 void estimate(benchmark::State& state) {
-  const Isa& isa = Isa::get(Family::rv32, 0);
+  const StepForms forms;
   const std::vector<std::uint64_t> constants = odd_constants(32, 1024);
   for (std::size_t i = 0; state.KeepRunning(); ++i) {
-    benchmark::DoNotOptimize(estimate_steps(isa, 32, constants[i % constants.size()]));
+    benchmark::DoNotOptimize(estimate_steps(forms, constants[i % constants.size()]));
   }
 }
 
@@ -70,15 +69,12 @@ void bits_24(benchmark::internal::Benchmark* bench) { sized(bench, 24, 100); }
 void bits_32(benchmark::internal::Benchmark* bench) { sized(bench, 32, 100); }
 void bits_64(benchmark::internal::Benchmark* bench) { sized(bench, 64, 20); }
 
-BENCHMARK_CAPTURE(single, adders, Family::adders, 0)
-    ->Apply(bits_16)
-    ->Apply(bits_24)
-    ->Apply(bits_32);
-BENCHMARK_CAPTURE(single, adders, Family::adders, 0)->Apply(bits_64);
-BENCHMARK_CAPTURE(single, a32, Family::a32, 0)->Apply(bits_32);
-BENCHMARK_CAPTURE(single, aarch64, Family::aarch64, 0)->Apply(bits_32);
-BENCHMARK_CAPTURE(single, rv32i, Family::rv32, 0)->Apply(bits_16)->Apply(bits_32);
-BENCHMARK_CAPTURE(single, zba, Family::rv32, feature_zba)->Apply(bits_16)->Apply(bits_32);
+BENCHMARK_CAPTURE(single, adders, "adders")->Apply(bits_16)->Apply(bits_24)->Apply(bits_32);
+BENCHMARK_CAPTURE(single, adders, "adders")->Apply(bits_64);
+BENCHMARK_CAPTURE(single, a32, "arm1176")->Apply(bits_32);
+BENCHMARK_CAPTURE(single, aarch64, "cortex-a53")->Apply(bits_32);
+BENCHMARK_CAPTURE(single, rv32i, "rv32i")->Apply(bits_16)->Apply(bits_32);
+BENCHMARK_CAPTURE(single, zba, "rv32im-zba")->Apply(bits_16)->Apply(bits_32);
 BENCHMARK(shared)->ArgName("bits")->Arg(16)->Arg(32)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(estimate);
 BENCHMARK(atlas)

@@ -8,9 +8,9 @@
 
 #include "bench/program_main.hpp"
 #include "core/error.hpp"
-#include "core/process.hpp"
 #include "emit/lifted.hpp"
 #include "solve/solve.hpp"
+#include "system/process.hpp"
 #include "verify/z3.hpp"
 
 namespace byconst {

@@ -9,8 +9,9 @@
 #include "bench/program_main.hpp"
 #include "bench/reference.hpp"
 #include "bench/report.hpp"
-#include "core/files.hpp"
 #include "emit/report.hpp"
+#include "machine/definition.hpp"
+#include "system/files.hpp"
 
 namespace byconst {
 namespace {
@@ -52,10 +53,7 @@ gives the better of GCC 12.2 and Clang 23.1 on the workload's own column of C. T
 
 {agreement})";
 
-bool is_microcontroller(const Sweep& sweep) {
-  const Family family = sweep.cpu->isa->family;
-  return family == Family::thumb1 || family == Family::thumb2 || family == Family::rv32;
-}
+bool is_microcontroller(const Sweep& sweep) { return !sweep.cpu->isa->definition->file.hosted; }
 
 TextTable compiler_table(std::span<const Sweep> sweeps) {
   TextTable table = {{"CPU", "compilers", "flags", "libgcc"}};

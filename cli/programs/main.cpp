@@ -4,8 +4,8 @@
 #include <new>
 
 #include "cli/command_line.hpp"
-#include "core/cleanup.hpp"
 #include "core/error.hpp"
+#include "system/cleanup.hpp"
 
 namespace byconst {
 namespace {

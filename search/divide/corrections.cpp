@@ -15,7 +15,7 @@ struct Option {
   Interval residuals;
   BigInt width;
   Interval corrections;  // the quotient less the guess
-  int steps = 0;
+  Score price = 0;
 };
 
 Option weigh(const Stage& stage, const Estimate& estimate) {
@@ -26,21 +26,22 @@ Option weigh(const Stage& stage, const Estimate& estimate) {
                            (scaled >> estimate.precision).hi};
   const Interval corrections{floor_div(residuals.lo + division.b, division.d),
                              floor_div(residuals.hi + division.b, division.d)};
-  return {&estimate, residuals, residuals.width(), corrections,
-          estimate.steps + 3 * (stage.words(residuals) - 1)};
+  return {
+      &estimate, residuals, residuals.width(), corrections,
+      estimate.price + (stage.rough.carry() + stage.rough.plain()) * (stage.words(residuals) - 1)};
 }
 
-// Whether `a`, which has no more steps, makes `b` pointless. Among the last few corrections, the
+// Whether `a`, which is no dearer, makes `b` pointless. Among the last few corrections, the
 // side matters too.
 bool dominates(const Option& a, const Option& b) {
   if (b.corrections.width() <= 2) return b.corrections.holds(a.corrections);
-  return a.width * 3 <= b.width * (a.steps < b.steps ? 4 : 3);
+  return a.width * 3 <= b.width * (a.price < b.price ? 4 : 3);
 }
 
-// Since the count of steps is rough, an option stays until more than `spares` others beat it.
+// Since the price is rough, an option stays until more than `spares` others beat it.
 std::vector<Option> shortlist(std::vector<Option> options, int spares) {
   std::ranges::stable_sort(
-      options, {}, [](const Option& option) { return std::tie(option.steps, option.width); });
+      options, {}, [](const Option& option) { return std::tie(option.price, option.width); });
   std::vector<Option> kept;
   for (Option& option : options) {
     const auto beaten_by =
@@ -75,9 +76,9 @@ void offer_correction(Stage& stage, const Option& option, int sign, int carried)
       });
 }
 
-Estimate raised(Estimate estimate, const BigInt& lift) {
+Estimate raised(const Stage& stage, Estimate estimate, const BigInt& lift) {
   estimate.error = estimate.error + lift * power_of_two(estimate.precision);
-  estimate.steps += 1;
+  estimate.price += stage.rough.plain();
   estimate.value = [lift, inner = std::move(estimate.value)](Arithmetic& math, const Number& v) {
     return inner(math, v) + lift;
   };
@@ -95,7 +96,7 @@ Option weigh_within_a_word(const Stage& stage, Estimate& estimate) {
   const BigInt middle = floor_div(option.residuals.lo + option.residuals.hi + d, 2 * d);
   for (const BigInt& lift : {middle, floor_div(option.residuals.lo, d)}) {
     if (stage.words(option.residuals + -lift * d) > 1) continue;
-    estimate = raised(std::move(estimate), lift);
+    estimate = raised(stage, std::move(estimate), lift);
     return weigh(stage, estimate);
   }
   return option;
@@ -108,7 +109,7 @@ void offer_raised(Stage& stage, const Option& option) {
   if (option.corrections.width() != 1 || lift == 0 || option.estimate->scale != 0 ||
       stage.division.bias != 0 || bit_length(stage.division.d) <= 8)
     return;
-  const Estimate higher = raised(*option.estimate, lift);
+  const Estimate higher = raised(stage, *option.estimate, lift);
   offer_correction(stage, weigh(stage, higher), 1, 0);
 }
 
@@ -188,7 +189,7 @@ void steps::estimate_and_correct(Stage& stage) {
       options.push_back(std::move(option));
   }
   for (const Option& option :
-       shortlist(std::move(options), division.first_stage ? stage.workshop.level() : 0)) {
+       shortlist(std::move(options), division.first_stage ? stage.context.level() : 0)) {
     if (option.corrections.width() == 0 && division.bias == 0 && !division.wants_remainder) {
       offer_outright(stage, option);
       continue;

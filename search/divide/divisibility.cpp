@@ -126,9 +126,9 @@ Plan by_reduction(const BigInt& d) {
 
 }  // namespace
 
-std::vector<Plan> divisibility_plans(Workshop& workshop, const Interval& range, const BigInt& first,
-                                     const BigInt& last, const BigInt& d) {
-  const Hardware& machine = workshop.machine;
+std::vector<Plan> divisibility_plans(SearchContext& context, const Interval& range,
+                                     const BigInt& first, const BigInt& last, const BigInt& d) {
+  const Hardware& machine = context.machine;
   std::vector<Plan> plans;
   const int needed = std::max(bit_length(range.width()), bit_length(d));
   for (const int bits : std::set<int>{8, 16, 32, machine.word * machine.words_for(needed)}) {
@@ -145,9 +145,9 @@ std::vector<Plan> divisibility_plans(Workshop& workshop, const Interval& range, 
   if (reduces && first % d == 0 && counts_every_multiple(range, first, last, d))
     plans.push_back(by_reduction(d));
   for (Plan& plan : plans) {
-    Arithmetic math(workshop);
+    Arithmetic math(context);
     math.sketch.outputs = {math.total(plan.build(math, math.next_input(range)).quotient).words[0]};
-    plan.score = workshop.lowering.score(math.sketch, 32);
+    plan.score = context.lowering.score(math.sketch, machine.narrow);
   }
   return plans;
 }

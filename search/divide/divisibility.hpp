@@ -9,7 +9,7 @@ namespace byconst {
 
 // Plans whose quotient is 1 where v is one of first, first + d, ..., last, and 0 on the rest of
 // `range`.
-std::vector<Plan> divisibility_plans(Workshop& workshop, const Interval& range, const BigInt& first,
-                                     const BigInt& last, const BigInt& d);
+std::vector<Plan> divisibility_plans(SearchContext& context, const Interval& range,
+                                     const BigInt& first, const BigInt& last, const BigInt& d);
 
 }  // namespace byconst

@@ -43,13 +43,14 @@ int exponent_for(const Division& division, int bits) {
 
 Stage::Stage(Planner& owner, const Division& problem)
     : planner(owner),
-      workshop(owner.workshop),
-      machine(workshop.machine),
+      rough(owner.estimator),
+      context(owner.context),
+      machine(context.machine),
       division(problem),
       quotients(problem.quotients()) {}
 
 Score Stage::score(const Build& build) const {
-  Arithmetic math(workshop);
+  Arithmetic math(context);
   std::vector<Word>& outputs = math.sketch.outputs;
   const Number v = math.next_input(division.range);
   if (division.loaded != 0) math.preload(division.loaded);
@@ -58,16 +59,16 @@ Score Stage::score(const Build& build) const {
     outputs.insert(outputs.end(), words.begin(), words.end());
   };
   if (division.wants_quotient && division.accumulated) {
-    const Sum sum = math.next_input({0, power_of_two(30)}) * 1 + parts.quotient;
-    deliver(math.modular(sum, std::max(32, bits_for(quotients))));
+    const Sum sum = math.next_input({0, power_of_two(machine.narrow - 2)}) * 1 + parts.quotient;
+    deliver(math.modular(sum, std::max(machine.narrow, bits_for(quotients))));
   } else if (division.wants_quotient) {
     const int sign = division.negated ? -1 : 1;
     deliver(math.total(parts.quotient * sign, quotients * sign).words);
   }
   if (division.wants_remainder) deliver(math.total(parts.remainder, division.remainders()).words);
-  const bool narrow =
-      std::ranges::all_of(outputs, [&](Word word) { return math.sketch[word].signed_bits <= 33; });
-  return workshop.lowering.score(math.sketch, narrow ? 32 : machine.word);
+  const bool narrow = std::ranges::all_of(
+      outputs, [&](Word word) { return math.sketch[word].signed_bits <= machine.narrow + 1; });
+  return context.lowering.score(math.sketch, narrow ? machine.narrow : machine.word);
 }
 
 void Stage::finish(std::string_view method, Build build, bool certain) {
@@ -96,8 +97,8 @@ void Stage::reduce(std::string_view method, Division next, Reduce build) {
   };
   const Score own =
       score([&](Arithmetic& math, const Number& v) { return build(math, v, stand_in); });
-  const Score hope = own + planner.guess(next);
-  reductions_.push_back({method, std::move(next), std::move(build), own, hope});
+  const Score outlook = own + planner.guess(next);
+  reductions_.push_back({method, std::move(next), std::move(build), own, outlook});
 }
 
 }  // namespace byconst

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "search/arithmetic.hpp"
+#include "search/estimator.hpp"
 
 namespace byconst {
 
@@ -75,7 +76,8 @@ class Stage {
   int words(const Interval& range) const { return machine.words_for(bits_for(range)); }
 
   Planner& planner;
-  Workshop& workshop;
+  Estimator& rough;
+  SearchContext& context;
   const Hardware& machine;
   const Division division;
   const Interval quotients;
@@ -87,15 +89,15 @@ class Stage {
     std::string_view method;
     Division next;
     Reduce build;
-    Score score = 0;  // of the step alone
-    Score hope = 0;   // with a guess at the rest
+    Score score = 0;    // of the step alone
+    Score outlook = 0;  // with a guess at the rest
   };
 
   Score score(const Build& build) const;
 
   std::vector<Plan> plans_;
   std::vector<Reduction> reductions_;  // not yet followed to an end
-  unsigned steps_run_ = 0;             // a bit for each
+  std::vector<bool> steps_run_;
   Score searched_below_ = 0;
   bool open_ = false;
 };

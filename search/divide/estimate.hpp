@@ -13,7 +13,7 @@ struct Estimate {
   Interval error;
   int precision = 0;
   int scale = 0;
-  int steps = 0;  // a rough count, for sorting
+  Score price = 0;  // a rough one, for sorting
   std::string_view method;
   std::function<Sum(Arithmetic&, const Number& v)> value;
   BigInt loaded;  // a multiplier that is dear to load, and so worth using again

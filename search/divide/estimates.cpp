@@ -10,14 +10,14 @@ namespace {
 
 // From an estimate in terms of t = v >> window. As 2^window * t = v - (0 .. 2^window - 1), the bits
 // that were dropped join the error.
-Estimate through_window(Estimate estimate, int window, int scale, int word) {
+Estimate through_window(Estimate estimate, int window, int scale, const Estimator& rough) {
   const BigInt weight = power_of_two(window);
   estimate.error =
       (estimate.error * weight + Interval{1 - weight, 0} * estimate.slope) * power_of_two(scale);
   estimate.slope <<= scale;
   estimate.precision += window;
   estimate.scale = scale;
-  estimate.steps += (window % word == 0 ? 0 : 1) + (scale % word == 0 ? 0 : 1);
+  estimate.price += rough.shift(window) + rough.shift(scale);
   estimate.value = [window, inner = std::move(estimate.value)](Arithmetic& math, const Number& v) {
     return inner(math, math.shift_right(v, window));
   };
@@ -35,22 +35,20 @@ void add_products(Stage& stage, std::vector<Estimate>& all, int window, int expo
   const int word = stage.machine.word;
   const Interval t = stage.division.range >> window;
   const BigInt ideal = scaled_ratio(stage.division, exponent);
-  const int gathering = (stage.words(stage.division.range >> (window / word * word)) - 1) * 2;
+  const Score gathering = (stage.words(stage.division.range >> (window / word * word)) - 1) *
+                          (stage.rough.shift(1, true) - stage.rough.shift(1));
   std::set<int> scales{std::max(0, window - exponent)};
   if (*scales.begin() <= whole_word_scale(stage)) scales.insert(whole_word_scale(stage));
   for (BigInt m = std::max<BigInt>(ideal - reach, 1); m <= ideal + reach + 1; ++m) {
     if ((words == 1 && !bit_test(m, 0)) || stage.words(t * m) > words) continue;
-    const int product = m == stage.division.loaded ? 1
-                        : words == 1               ? stage.planner.product_steps(m)
-                                                   : 3;
+    const Score product = m == stage.division.loaded ? stage.rough.plain()
+                          : words == 1 ? stage.rough.product(m)
+                                       : stage.rough.long_product() + stage.rough.constant(m);
     const bool reusable = stage.planner.is_worth_keeping(m);
     for (const int scale : scales) {
       const int shift = exponent - window + scale;
       if (stage.words(t * m >> shift) > 1) continue;
-      const int steps = gathering + product +
-                        (shift % word == 0           ? 0
-                         : shift < word && words > 1 ? 3
-                                                     : 1);
+      const Score price = gathering + product + stage.rough.shift(shift, shift < word && words > 1);
       const auto value = [=](Arithmetic& math, const Number& top) {
         return math.shift_right(math.total(top * m), shift) * 1;
       };
@@ -58,11 +56,11 @@ void add_products(Stage& stage, std::vector<Estimate>& all, int window, int expo
                                     {1 - power_of_two(shift), 0},
                                     shift,
                                     0,
-                                    steps,
+                                    price,
                                     "estimate by a product",
                                     value,
                                     reusable ? m : 0},
-                                   window, scale, word));
+                                   window, scale, stage.rough));
     }
   }
 }
@@ -78,7 +76,7 @@ Estimate by_words(const Stage& stage) {
           {-dropped, 0},
           2 * word,
           0,
-          8,
+          3 * stage.rough.long_product() + stage.rough.carry() + stage.rough.constant(m),
           "estimate by a product",
           [=](Arithmetic& math, const Number& v) {
             const Number upper = math.shift_right(math.total(math.shift_right(v, word) * m), word);
@@ -88,15 +86,23 @@ Estimate by_words(const Stage& stage) {
           }};
 }
 
-Estimate by_high_word(const BigInt& m, int word) {
+Estimate by_high_word(const Stage& stage, const BigInt& m) {
+  const int word = stage.machine.word;
   const auto value = [=](Arithmetic& math, const Number& t) {
     return math.shift_right(math.total(t * m), word) * 1;
   };
-  return {m, {1 - power_of_two(word), 0}, word, 0, 3, "estimate by a product", value};
+  return {m,
+          {1 - power_of_two(word), 0},
+          word,
+          0,
+          stage.rough.long_product() + stage.rough.constant(m),
+          "estimate by a product",
+          value};
 }
 
 // Nearly the same for a signed m, from three low products.
-Estimate by_halves(const BigInt& m, int word) {
+Estimate by_halves(const Stage& stage, const BigInt& m) {
+  const int word = stage.machine.word;
   const int half = word / 2;
   const BigInt unit = power_of_two(half);
   const BigInt upper = floor_div(m + unit / 2, unit);
@@ -106,7 +112,8 @@ Estimate by_halves(const BigInt& m, int word) {
           digits * -unit + digits * -lower,
           word,
           0,
-          11,
+          2 * stage.rough.product(upper) + stage.rough.product(lower) + stage.rough.mask(half) +
+              stage.rough.plain(2),
           "estimate by a product",
           [=](Arithmetic& math, const Number& t) {
             const Number h = math.shift_right(t, half);
@@ -122,11 +129,11 @@ void add_with_whole_part(const Stage& stage, std::vector<Estimate>& all, const B
                          Estimate fraction) {
   const int word = stage.machine.word;
   fraction.slope += whole << fraction.precision;
-  fraction.steps += 1 + stage.planner.product_steps(whole);
+  fraction.price += stage.rough.plain() + stage.rough.product(whole);
   fraction.value = [whole, inner = std::move(fraction.value)](Arithmetic& math, const Number& t) {
     return inner(math, t) + t * whole;
   };
-  Estimate estimate = through_window(std::move(fraction), word, 0, word);
+  Estimate estimate = through_window(std::move(fraction), word, 0, stage.rough);
   all.push_back(estimate);
   if (whole <= 1) return;
   const int window = word - bit_length(whole) + 1;
@@ -136,7 +143,7 @@ void add_with_whole_part(const Stage& stage, std::vector<Estimate>& all, const B
   estimate.error = Interval{estimate.error.lo + most * estimate.slope, estimate.error.hi} +
                    Interval{0, most} * (weight - estimate.slope) +
                    Interval{1 - power_of_two(window), 0} * weight;
-  estimate.steps += 2;
+  estimate.price += stage.rough.shift(window) + stage.rough.plain();
   estimate.value = [=, inner = std::move(estimate.value)](Arithmetic& math, const Number& v) {
     return inner(math, v) + math.shift_right(math.low_bits(v, word), window) * 1;
   };
@@ -155,10 +162,10 @@ bool suits_whole_part(const Stage& stage) {
 // Of ratio * (v >> window), which has about `bits` bits.
 std::vector<Estimate> by_series(Stage& stage, const BigInt& ratio, int window, int bits) {
   const Division& division = stage.division;
-  const bool cheap = stage.planner.multiplies_cheaply();
+  const bool cheap = stage.rough.multiplies_cheaply();
   const int free_steps = cheap ? 0
                          : division.first_stage && bits >= 10
-                             ? std::min(1 + stage.workshop.level(), 3)
+                             ? std::min(1 + stage.context.level(), 3)
                              : 1;
   const SeriesGoal goal{ratio,
                         division.range >> window,
@@ -174,7 +181,7 @@ std::vector<Estimate> by_series(Stage& stage, const BigInt& ratio, int window, i
     const auto value = [series](Arithmetic& math, const Number& top) {
       return build_series(math, top, series) * 1;
     };
-    all.push_back({series.slope, series.error, series.precision, 0, series.steps,
+    all.push_back({series.slope, series.error, series.precision, 0, stage.rough.plain(series.steps),
                    "estimate by a series", value});
   }
   return all;
@@ -194,8 +201,8 @@ std::vector<Estimate> product_estimates(Stage& stage) {
   const int word = stage.machine.word;
   const int bits = bits_for(division.range);
   const int top_word = (stage.words(division.range) - 1) * word;
-  const bool long_products = stage.machine.multiplies_long && stage.planner.multiplies_cheaply();
-  const int reach = stage.planner.multiplies_cheaply() ? 0 : 1;
+  const bool long_products = stage.machine.multiplies_long && stage.rough.multiplies_cheaply();
+  const int reach = stage.rough.multiplies_cheaply() ? 0 : 1;
   const int useful_bits = std::min(bit_length(stage.quotients.width()) + 3, word / 2 + 2);
   std::vector<Estimate> all;
   for (int m_bits = 1; m_bits <= useful_bits; ++m_bits) {
@@ -205,15 +212,15 @@ std::vector<Estimate> product_estimates(Stage& stage) {
       add_products(stage, all, shifted, exponent_for(division, m_bits), reach, 1);
     }
   }
-  if (!long_products && stage.planner.multiplies_cheaply() && suits_whole_part(stage)) {
+  if (!long_products && stage.rough.multiplies_cheaply() && suits_whole_part(stage)) {
     const BigInt m = (scaled_ratio(division, 2 * word + 1) + 1) / 2;
     const BigInt whole = (m + power_of_two(word - 1)) >> word;
-    add_with_whole_part(stage, all, whole, by_halves(m - (whole << word), word));
+    add_with_whole_part(stage, all, whole, by_halves(stage, m - (whole << word)));
   }
   if (!long_products) return all;
   if (suits_whole_part(stage)) {
     const BigInt m = low_bits(scaled_ratio(division, 2 * word), word);
-    add_with_whole_part(stage, all, scaled_ratio(division, word), by_high_word(m, word));
+    add_with_whole_part(stage, all, scaled_ratio(division, word), by_high_word(stage, m));
   }
   for (const int window : windows(stage)) {
     const int widest = exponent_for(division, division.range.lo < 0 ? word - 1 : word);
@@ -241,10 +248,10 @@ std::vector<Estimate> series_estimates(Stage& stage) {
       if (quotient_bits <= 0 || (window == 0 && whole < 0)) continue;
       const BigInt ratio = scaled_ratio(division, exponent + series_precision);
       for (Estimate& estimate : by_series(stage, ratio, window, quotient_bits))
-        all.push_back(through_window(std::move(estimate), window, scale, word));
+        all.push_back(through_window(std::move(estimate), window, scale, stage.rough));
     }
   }
-  if (!stage.planner.multiplies_cheaply() && suits_whole_part(stage) && whole < word) {
+  if (!stage.rough.multiplies_cheaply() && suits_whole_part(stage) && whole < word) {
     const BigInt ratio =
         low_bits(scaled_ratio(division, word + series_precision), series_precision);
     for (Estimate& estimate : by_series(stage, ratio, word, word))

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <set>
 
-#include "search/divide/fence.hpp"
+#include "search/divide/multipliers.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
@@ -19,7 +19,7 @@ struct Form {
   BigInt c;
   BigInt lead;
   bool fixes_sign = false;
-  int steps = 0;  // a rough count of half instructions, for sorting
+  Score price = 0;  // a rough one, for sorting
   Nudge nudge = Nudge::none;
 };
 
@@ -41,14 +41,14 @@ std::optional<int> least_shift(int most, const std::function<bool(int)>& works) 
   return most;
 }
 
-// Walks the polygon of one Fence from its coarsest points, keeping forms whose product takes one
-// word or, if `wide`, those whose product takes more.
+// Walks the polygon of one Multipliers from its coarsest points, keeping forms whose product takes
+// one word or, if `wide`, those whose product takes more.
 class FormSearch {
  public:
   FormSearch(Stage& stage, bool wide, bool fixes_sign, std::vector<Form>& forms)
       : stage_(stage),
         division_(stage.division),
-        fence_(division_, fixes_sign ? -1 : 0),
+        polygon_(division_, fixes_sign ? -1 : 0),
         wide_(wide),
         fixes_sign_(fixes_sign),
         forms_(forms) {
@@ -61,8 +61,8 @@ class FormSearch {
     const int bits = bits_for(division_.range);
     const int most = wide_ ? bits + bit_length(division_.d) + 2
                            : stage_.machine.word - bit_length(stage_.quotients.width()) + 1;
-    const bool chains = !stage_.planner.multiplies_cheaply() && !wide_;
-    const int breadth = (chains ? 4 : 1) << std::min(stage_.workshop.level(), 4);
+    const bool chains = !stage_.rough.multiplies_cheaply() && !wide_;
+    const int breadth = (chains ? 4 : 1) << std::min(stage_.context.level(), 4);
     const int depth = chains ? 8 : 3;
     if (most < 0) return;
     const auto first =
@@ -74,9 +74,9 @@ class FormSearch {
     }
     for (const int lead : {0, 1}) {
       const auto from = least_shift(
-          most, [&](int k) { return k >= *first && fence_.multipliers(k, lead).width() >= 0; });
+          most, [&](int k) { return k >= *first && polygon_.multipliers(k, lead).width() >= 0; });
       for (int k = from.value_or(0); from && k <= std::min(most, *from + depth); ++k) {
-        const Interval ms = fence_.multipliers(k, lead);
+        const Interval ms = polygon_.multipliers(k, lead);
         const BigInt start = std::max<BigInt>(ms.lo, std::min<BigInt>(ideal(k), ms.hi) - breadth);
         for (BigInt m = start; m <= ms.hi && m <= start + 2 * breadth; ++m) consider(m, k);
       }
@@ -92,14 +92,14 @@ class FormSearch {
 
  private:
   BigInt ideal(int k) const { return floor_div(division_.a * power_of_two(k), division_.d); }
-  bool works(const BigInt& m, int k) const { return fence_.offsets(m, k).width() >= 0; }
+  bool works(const BigInt& m, int k) const { return polygon_.offsets(m, k).width() >= 0; }
 
   // False if no c works. An even m adds nothing to its half with one shift less.
   bool consider(const BigInt& m, int k) {
     if (m == 0 || (k > 0 && !bit_test(abs(m), 0)) || !seen_.emplace(k, m).second) return true;
     const int word = stage_.machine.word;
     if (!wide_ && bit_length(division_.range.width() * m) > word) return false;
-    const Interval cs = fence_.offsets(m, k);
+    const Interval cs = polygon_.offsets(m, k);
     // With w = v >> 1,  (v | 1) * m  =  w * 2m + m.
     if (halved_ && !cs.holds({0, 0}) && halved_->offsets(2 * m, k).holds({m, m}))
       add({.m = m, .k = k, .nudge = Nudge::set_lowest_bit});
@@ -125,11 +125,11 @@ class FormSearch {
     const BigInt top = power_of_two(stage_.machine.word) - 1;
     if (cs.holds({m, m}) && division_.range.lo >= 0 && division_.range.hi == top &&
         division_.quotient_at(top) == division_.quotient_at(top - 1))
-      add({.m = m, .k = k, .steps = 2, .nudge = Nudge::saturate});
+      add({.m = m, .k = k, .price = stage_.rough.plain(), .nudge = Nudge::saturate});
     add_rounded(m, k, cs);
     // An offset that is in a register anyway; umaal multiplies by m - 1.
     const BigInt loaded = wide_ && stage_.machine.accumulates_twice ? m - 1 : m;
-    if (cs.holds({loaded, loaded})) add({m, k, loaded, 0, false, -3});
+    if (cs.holds({loaded, loaded})) add({m, k, loaded, 0, false, -offset_price(loaded) / 2});
     add({m, k, nearest});
     if (bit_length(nearest) > 7 && roundest(cs) != nearest) add({m, k, roundest(cs)});
   }
@@ -139,33 +139,39 @@ class FormSearch {
     const BigInt half = power_of_two(stage_.machine.word - 1);
     for (int up = 0; stage_.machine.rounds_high && up + bit_length(m) <= stage_.machine.word;
          ++up) {
-      const Form form{m * power_of_two(up), k + up, half, 0, false, -6};
+      const Form form{m * power_of_two(up), k + up, half, 0, false, -offset_price(half)};
       if (cs.holds({half >> up, half >> up}) &&
           rounds_high_word(stage_.machine, division_.range, form))
         return add(form);
     }
   }
 
+  // A constant can be loaded while the product is being made, so that counts half.
+  Score offset_price(const BigInt& c) const {
+    if (c == 0) return 0;
+    return (wide_ ? 2 : 1) *
+           (stage_.rough.plain() + std::min(stage_.rough.constant(c), stage_.rough.plain()) / 2);
+  }
+
   void add(Form form) {
     const int words = stage_.words((division_.range + form.lead) * form.m + form.c);
     if ((words > 1) != wide_) return;
     form.fixes_sign = fixes_sign_;
-    const int word = stage_.machine.word;
+    Estimator& rough = stage_.rough;
     const bool leads = form.lead != 0 || form.nudge != Nudge::none;
-    const int offset = leads ? 2 : form.c == 0 ? 0 : bit_length(form.c) <= 8 ? 2 : 3;
-    const int shift = form.k % word == 0 ? 0 : 2;
-    const int product = wide_ ? 4 * stage_.machine.words_for(bit_length(form.m)) +
-                                    (bit_length(form.m) - lsb(form.m)) / 17
-                        : form.m == division_.loaded ? 2
-                                                     : 2 * stage_.planner.product_steps(form.m);
-    form.steps += product + offset * (wide_ && !leads ? 2 : 1) + shift + (fixes_sign_ ? 3 : 0);
+    const Score product = wide_ ? stage_.machine.words_for(bit_length(form.m)) * rough.plain(2) +
+                                      rough.constant(form.m >> lsb(form.m)) / 2
+                          : form.m == division_.loaded ? rough.plain()
+                                                       : rough.product(form.m);
+    form.price += product + (leads ? rough.plain() : offset_price(form.c)) + rough.shift(form.k) +
+                  (fixes_sign_ ? rough.plain() + rough.shift(1) / 2 : 0);
     forms_.push_back(std::move(form));
   }
 
   Stage& stage_;
   const Division& division_;
-  Fence fence_;
-  std::optional<Fence> halved_;  // of v >> 1, if the quotient depends on no more
+  Multipliers polygon_;
+  std::optional<Multipliers> halved_;  // of v >> 1, if the quotient depends on no more
   bool wide_;
   bool fixes_sign_;
   std::vector<Form>& forms_;
@@ -235,14 +241,14 @@ void offer_forms(Stage& stage, bool wide, std::size_t count) {
   std::vector<Form> forms;
   FormSearch(stage, wide, false, forms).run();
   if (stage.division.bias > 0 && stage.division.a > 0) FormSearch(stage, wide, true, forms).run();
-  std::ranges::stable_sort(forms, {}, &Form::steps);
-  // The rough count cannot tell which shape suits the CPU, so each shape gets its turn.
+  std::ranges::stable_sort(forms, {}, &Form::price);
+  // The rough price cannot tell which shape suits the CPU, so each shape gets its turn.
   std::map<std::tuple<bool, bool, Nudge, bool, bool>, std::size_t> offered;
   for (const Form& form : forms) {
-    if (form.steps > forms[0].steps + 6) break;
+    if (form.price > forms[0].price + stage.rough.plain(3)) break;
     const std::size_t turn = offered[{form.c != 0, form.lead != 0, form.nudge, form.fixes_sign,
                                       form.k % stage.machine.word == 0}]++;
-    if (turn >= (form.steps <= forms[0].steps + 2 ? count : 1)) continue;
+    if (turn >= (form.price <= forms[0].price + stage.rough.plain() ? count : 1)) continue;
     stage.finish(is_power_of_two(abs(form.m)) ? "shift" : "multiply and shift",
                  [form](Arithmetic& math, const Number& v) { return build_form(math, v, form); });
     if (!can_mirror(form, stage.division.range)) continue;
@@ -259,7 +265,7 @@ void offer_forms(Stage& stage, bool wide, std::size_t count) {
 void multiply_and_shift(Stage& stage) {
   const Division& division = stage.division;
   if (division.wants_remainder || stage.words(division.range) > 1) return;
-  offer_forms(stage, false, division.first_stage ? 2 + 2 * stage.workshop.level() : 2);
+  offer_forms(stage, false, division.first_stage ? 2 + 2 * stage.context.level() : 2);
 }
 
 void multiply_wide_and_shift(Stage& stage) {
@@ -269,7 +275,7 @@ void multiply_wide_and_shift(Stage& stage) {
   // Without a long multiply it is dear, but so is every residual of a ratio with several words.
   const bool by_halves = division.first_stage &&
                          (stage.words(division.range * division.a) > 2 ||
-                          (stage.planner.multiplies_cheaply() && stage.words(division.range) == 1));
+                          (stage.rough.multiplies_cheaply() && stage.words(division.range) == 1));
   if (stage.machine.multiplies_long || by_halves || only_shifts)
     offer_forms(stage, true, division.first_stage ? 2 : 1);
 }

@@ -3,7 +3,7 @@
 // which is linear, so the ends of the range decide whether it is small enough.
 #include <algorithm>
 
-#include "search/divide/fence.hpp"
+#include "search/divide/multipliers.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
@@ -57,10 +57,10 @@ void offer_fraction(Stage& stage, const Reading& reading) {
                                                  std::max<BigInt>(division.range.hi, 1)}
                                       : division.range;
   const BigInt least = ceil_div(division.a * scale + (through_zero ? allowed.lo : 0), division.d);
-  const int tries = stage.planner.multiplies_cheaply() ? 1 : 256;
+  const int tries = stage.rough.multiplies_cheaply() ? 1 : 256;
   BigInt best_m;
   BigInt best_c;
-  std::optional<int> best_steps;
+  std::optional<Score> best_price;
   for (int i = 0; i < tries; ++i) {
     const BigInt m = least + i;
     const BigInt slope = division.d * m - scale * division.a;
@@ -68,11 +68,11 @@ void offer_fraction(Stage& stage, const Reading& reading) {
     const BigInt c = through_zero ? 0 : ceil_div(allowed.lo - drift.lo, division.d);
     if (!allowed.holds(drift + division.d * c)) break;
     if (truncates && !allowed.holds(Interval{division.range.lo, -1} * slope + scale)) break;
-    const int steps = stage.planner.product_steps(m);
-    if (!best_steps || steps < *best_steps)
-      std::tie(best_m, best_c, best_steps) = std::tie(m, c, steps);
+    const Score price = stage.rough.product(m);
+    if (!best_price || price < *best_price)
+      std::tie(best_m, best_c, best_price) = std::tie(m, c, price);
   }
-  if (!best_steps) return;
+  if (!best_price) return;
   stage.finish(method, [=](Arithmetic& math, const Number& v) {
     const Sum read = reading.remainder(math, v * best_m + best_c, division.d);
     return Parts{{}, truncates ? read + math.sign(v) * division.bias : read};
@@ -146,7 +146,7 @@ void remainder_from_fraction(Stage& stage) {
   const bool truncates = division.a == 1 && division.b == 0 && division.truncates();
   if (division.wants_quotient || (division.bias != 0 && !truncates) || length >= word) return;
   const bool repeats = is_power_of_two(division.d + 1);
-  if (!stage.machine.multiplies_long && stage.planner.multiplies_cheaply() && division.bias == 0 &&
+  if (!stage.machine.multiplies_long && stage.rough.multiplies_cheaply() && division.bias == 0 &&
       2 * length < word && 2 * bits_for(division.range) > word) {
     for (const Reading& reading : {Reading{word, length + 1, repeats ? digits : stretched},
                                    Reading{word, length, rounded_up}}) {
@@ -157,15 +157,14 @@ void remainder_from_fraction(Stage& stage) {
   }
   if (stage.words(division.range) > 1) return;
   if (repeats) offer_fraction(stage, {word, 0, digits});
-  if (repeats && word > 32 && length < 32) offer_fraction(stage, {32, 0, digits});
-  if (length <= word - 32) offer_fraction(stage, {32});
+  const int narrow = stage.machine.narrow;
+  if (repeats && word > narrow && length < narrow) offer_fraction(stage, {narrow, 0, digits});
+  if (length <= word - narrow) offer_fraction(stage, {narrow});
   offer_fraction(stage, {word, length});
   if (stage.machine.multiplies_long) {
     offer_fraction(stage, {word});
-    // Out of order, two long products only pay as chains, whose shifts queue on a real core.
-    if (repeats || !stage.machine.cpu->out_of_order)
-      offer_long_fraction(stage, {word, 0, repeats ? digits : plain});
-  } else if (stage.planner.multiplies_cheaply()) {
+    offer_long_fraction(stage, {word, 0, repeats ? digits : plain});
+  } else if (stage.rough.multiplies_cheaply()) {
     offer_fraction(stage, {word, length + 1, stretched});
     offer_fraction(stage, {word, length, rounded_up});
   }

@@ -15,7 +15,7 @@ struct Digit {
 
 struct Spelling {
   std::vector<Digit> digits;  // lowest first; the whole part of a / d has none
-  int steps = 0;
+  Score price = 0;
 };
 
 // The sum so far is (factor * v + the bits of b below `next`) >> place, before a shift to `next`.
@@ -33,7 +33,7 @@ std::optional<Spelling> shortest_spelling(const Stage& stage) {
     std::map<BigInt, Spelling> longer;
     const auto keep = [&](const BigInt& factor, const Spelling& spelling) {
       const auto [kept, is_new] = longer.emplace(factor, spelling);
-      if (!is_new && spelling.steps < kept->second.steps) kept->second = spelling;
+      if (!is_new && spelling.price < kept->second.price) kept->second = spelling;
     };
     for (const auto& [factor, spelling] : spellings) {
       if (!bit_test(abs(division.a - factor), place)) {
@@ -47,7 +47,7 @@ std::optional<Spelling> shortest_spelling(const Stage& stage) {
         if (is_negated && (factor == 0 || stage.words(sums * -1) > words)) continue;
         Spelling next = spelling;
         next.digits.push_back({place, sign});
-        next.steps += is_negated ? 3 : 2;
+        next.price += stage.rough.plain(is_negated ? 3 : 2);
         keep(sum, next);
       }
     }
@@ -56,8 +56,8 @@ std::optional<Spelling> shortest_spelling(const Stage& stage) {
   std::optional<Spelling> best;
   for (auto& [factor, spelling] : spellings) {
     const BigInt whole = (division.a - factor) / division.d;
-    spelling.steps += whole == 0 ? 0 : 1 + stage.planner.product_steps(whole);
-    if (!best || spelling.steps < best->steps) best = spelling;
+    spelling.price += whole == 0 ? 0 : stage.rough.plain() + stage.rough.product(whole);
+    if (!best || spelling.price < best->price) best = spelling;
   }
   return best;
 }

@@ -10,7 +10,7 @@ Number exact_quotient(Arithmetic& math, const Sum& multiple, const BigInt& d,
                       const Interval& quotients) {
   const int zeros = lsb(d);
   const int whole_words = math.machine.word * math.words_for(quotients);
-  const int bits = bits_for(quotients) <= 32 ? 32 : whole_words;
+  const int bits = bits_for(quotients) <= math.machine.narrow ? math.machine.narrow : whole_words;
   const BigInt inverse = modular_inverse(d >> zeros, power_of_two(bits));
   Words words = math.modular(
       zeros == 0 ? multiple * inverse : math.shift_right(math.total(multiple), zeros) * inverse,
@@ -73,7 +73,7 @@ void quotient_from_remainder(Stage& stage) {
   const bool may_pay = stage.words(next.range) > 1 ||
                        (!stage.machine.multiplies_long && is_power_of_two(next.d + 1));
   if (!next.wants_quotient || next.bias != 0 || !next.first_stage || !may_pay ||
-      !stage.planner.multiplies_cheaply())
+      !stage.rough.multiplies_cheaply())
     return;
   next.wants_quotient = false;
   next.wants_remainder = true;

@@ -17,14 +17,14 @@ constexpr int most_rounds = 6;
 constexpr int tested_at_each_end = 4096;
 
 // Value 1 is the input nudged upwards, and only the first step uses it.
-struct Trial {
-  std::vector<SeriesStep> recipe;
+struct Guess {
+  std::vector<ShiftAdd> recipe;
   bool nudge_by_or = false;
   std::uint64_t nudge = 0;
   int final_shift = 0;
 };
 
-Parts build_trial(Arithmetic& math, const Number& v, const Trial& trial,
+Parts build_trial(Arithmetic& math, const Number& v, const Guess& trial,
                   const Interval& quotients) {
   Sketch& sketch = math.sketch;
   const Word by = sketch.constant(trial.nudge);
@@ -44,13 +44,13 @@ class PeriodicSearch {
         mask_(static_cast<std::uint64_t>(low_mask(stage.machine.word))) {}
 
   // The head so far is numerator / 2^bits.
-  void extend(std::vector<SeriesStep>& head, std::int64_t numerator, int bits) {
+  void extend(std::vector<ShiftAdd>& head, std::int64_t numerator, int bits) {
     if (!head.empty()) try_tails(head, numerator, bits);
     if (head.size() == 2) return;
     const int last = head.empty() ? 0 : static_cast<int>(head.size()) + 1;
     for (int shift = 1; shift <= deepest_head_shift; ++shift) {
       for (const int sign : {1, -1}) {
-        head.push_back({head.empty() ? 1 : last, last, shift, sign});
+        head.push_back(series_step(head.empty() ? 1 : last, last, shift, sign));
         extend(head, (numerator << shift) + sign * numerator, bits + shift);
         head.pop_back();
       }
@@ -59,7 +59,7 @@ class PeriodicSearch {
 
  private:
   // head * d = (2^k - 1) * 2^(final shift + bits - k), or the same with 2^k + 1 and subtraction.
-  void try_tails(const std::vector<SeriesStep>& head, std::int64_t numerator, int bits) {
+  void try_tails(const std::vector<ShiftAdd>& head, std::int64_t numerator, int bits) {
     const std::uint64_t product = static_cast<std::uint64_t>(numerator) * d_;
     const int zeros = std::countr_zero(product);
     for (const int sign : {1, -1}) {
@@ -68,17 +68,17 @@ class PeriodicSearch {
       const int final_shift = zeros + k - bits;
       if (!std::has_single_bit(period) || k < 3 || k >= stage_.machine.word || final_shift < 0)
         continue;
-      Trial trial{head, false, 0, final_shift};
+      Guess trial{head, false, 0, final_shift};
       const int top = static_cast<int>(head.size()) + 1;
       for (int rounds = 0; rounds * k <= bit_length(Uint128{hi_}) && rounds < most_rounds;
            ++rounds) {
-        trial.recipe.push_back({top, top + rounds, k, sign});
+        trial.recipe.push_back(series_step(top, top + rounds, k, sign));
         if (try_nudges(trial)) break;
       }
     }
   }
 
-  bool try_nudges(Trial trial) {
+  bool try_nudges(Guess trial) {
     for (const auto& [by_or, nudge] : {std::pair{false, 0},
                                        {true, 1},
                                        {false, 1},
@@ -98,12 +98,13 @@ class PeriodicSearch {
     return false;
   }
 
-  bool passes(const Trial& trial) const {
+  bool passes(const Guess& trial) const {
     const auto right_at = [&](std::uint64_t v) {
       boost::container::small_vector<std::uint64_t, 12> values{
           v, (trial.nudge_by_or ? v | trial.nudge : v + trial.nudge) & mask_};
-      for (const SeriesStep& step : trial.recipe)
-        values.push_back((values[step.base] + step.sign * (values[step.other] >> step.shift)) &
+      for (const ShiftAdd& step : trial.recipe)
+        values.push_back((values[step.left.source] +
+                          step.right.sign * (values[step.right.source] >> down_of(step))) &
                          mask_);
       return values.back() >> trial.final_shift == v / d_;
     };
@@ -127,9 +128,9 @@ void periodic_series(Stage& stage) {
   if (!division.is_plain() || division.b != 0 || !division.first_stage || division.wants_remainder)
     return;
   if (division.range.lo < 0 || stage.words(division.range) > 1 || bit_length(division.d) > 12 ||
-      stage.planner.multiplies_cheaply())
+      stage.rough.multiplies_cheaply())
     return;
-  std::vector<SeriesStep> head;
+  std::vector<ShiftAdd> head;
   PeriodicSearch(stage).extend(head, 1, 0);
 }
 

@@ -9,7 +9,6 @@ namespace byconst {
 namespace {
 
 constexpr Score no_limit = 1 << 24;
-constexpr int no_multiply = 1000;
 
 struct StepRow {
   void (*run)(Stage&);
@@ -50,14 +49,6 @@ constexpr auto step_table = std::to_array<StepRow>({
     {steps::quotient_from_remainder, 10},
 });
 
-int steps_of_a_multiply(Workshop& workshop) {
-  if (!workshop.machine.multiplies) return no_multiply;
-  Sketch sketch(workshop.machine);
-  const Word input = sketch.input(0);
-  sketch.outputs = {sketch.apply(Operation::mul, input, sketch.constant(201))};
-  return workshop.lowering.score(sketch, 32) / workshop.lowering.unit();
-}
-
 // Whether `easy` is `hard` on a part of its range.
 bool is_easier(const Division& easy, const Division& hard) {
   if (!hard.range.holds(easy.range)) return false;
@@ -91,39 +82,24 @@ std::vector<Plan> best_of(std::vector<Plan>& plans, Score limit, std::size_t cou
 
 }  // namespace
 
-Planner::Planner(Workshop& shared)
-    : workshop(shared),
-      unit_(shared.lowering.unit()),
-      multiply_steps_(steps_of_a_multiply(shared)) {}
-
-int Planner::product_steps(const BigInt& factor) const {
-  if (factor == 0 || abs(factor) == 1) return 0;
-  const int word = workshop.machine.word;
-  const auto constant = static_cast<std::uint64_t>(low_bits(abs(factor), word));
-  const int loading = bit_length(factor) > 8 && !workshop.machine.settings.hoist ? 1 : 0;
-  return constant == 0 ? 0
-                       : std::min(multiply_steps_ + loading,
-                                  estimate_steps(*workshop.machine.isa, word, constant));
-}
+Planner::Planner(SearchContext& shared)
+    : context(shared), estimator(shared.machine, shared.lowering), unit_(shared.lowering.unit()) {}
 
 bool Planner::is_worth_keeping(const BigInt& factor) const {
-  const Hardware& machine = workshop.machine;
-  return multiplies_cheaply() && !machine.multiplies_long && bit_length(factor) > machine.word / 3;
+  const Hardware& machine = context.machine;
+  return estimator.multiplies_cheaply() && !machine.multiplies_long &&
+         bit_length(factor) > machine.word / 3;
 }
 
 Score Planner::guess(const Division& division) const {
-  const Hardware& machine = workshop.machine;
-  const int bits_a_step = machine.multiplies_long && multiplies_cheaply() ? 8
-                          : multiplies_cheaply()                          ? 2
-                                                                          : 1;
-  const int extra_words = machine.words_for(bits_for(division.range)) - 1;
-  return unit_ * (bit_length(division.quotients().width()) / bits_a_step + 8 * extra_words +
-                  (division.bias != 0 ? 3 : 0));
+  return estimator.division(bit_length(division.quotients().width()),
+                            context.machine.words_for(bits_for(division.range)),
+                            division.bias != 0);
 }
 
 void Planner::follow(Stage& stage, Score limit, Score slack) {
   std::vector<Stage::Reduction> reductions = std::exchange(stage.reductions_, {});
-  std::ranges::stable_sort(reductions, {}, &Stage::Reduction::hope);
+  std::ranges::stable_sort(reductions, {}, &Stage::Reduction::outlook);
   std::vector<std::pair<const Division*, Score>> floors;  // what the rest of each costs at least
   for (const Stage::Reduction& reduction : reductions) {
     const Score left = bound_of(stage.plans_, limit, slack) - reduction.score;
@@ -149,7 +125,7 @@ std::vector<Plan> Planner::search(const Division& division, Score limit, Score s
   std::unique_ptr<Stage>& place = stages_[division];
   if (!place) {
     place = std::make_unique<Stage>(*this, division);
-    if (steps::simplify(*place)) place->steps_run_ = ~0U;
+    place->steps_run_.assign(step_table.size(), steps::simplify(*place));
   }
   Stage& stage = *place;
   const auto bound = [&] { return bound_of(stage.plans_, limit, slack); };
@@ -158,26 +134,27 @@ std::vector<Plan> Planner::search(const Division& division, Score limit, Score s
     for (std::size_t i = 0; i < step_table.size(); ++i) {
       const Score least = step_table[i].least_instructions * unit_ +
                           (step_table[i].works_by_stages ? guess(division) / 3 : 0);
-      if ((stage.steps_run_ >> i & 1) != 0 || least >= bound()) continue;
-      stage.steps_run_ |= 1U << i;
+      if (stage.steps_run_[i] || least >= bound()) continue;
+      stage.steps_run_[i] = true;
       step_table[i].run(stage);
     }
     follow(stage, limit, slack);
     stage.searched_below_ = bound();
     stage.open_ = false;
   }
-  return best_of(stage.plans_, bound(), 1 + slack * (2 + 3 * workshop.level()) / unit_);
+  return best_of(stage.plans_, bound(), 1 + slack * (2 + 3 * context.level()) / unit_);
 }
 
 Plan Planner::best_plan(const Division& division) { return search(division, no_limit, 0).back(); }
 
 std::vector<Plan> Planner::plans(const Division& division) {
-  series.allow_deep_searches(6 << std::min(workshop.level(), 8));
+  series.allow_deep_searches(6 << std::min(context.level(), 8));
   // Prices of several words are rougher, since registers run short. With a multiplier there are so
   // few plans that more can be kept.
-  const bool is_wide = workshop.machine.words_for(bits_for(division.range)) > 1;
-  return search(division, no_limit,
-                unit_ * (1 + workshop.level()) * (is_wide || multiplies_cheaply() ? 2 : 1));
+  const bool is_wide = context.machine.words_for(bits_for(division.range)) > 1;
+  return search(
+      division, no_limit,
+      unit_ * (1 + context.level()) * (is_wide || estimator.multiplies_cheaply() ? 2 : 1));
 }
 
 }  // namespace byconst

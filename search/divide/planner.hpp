@@ -6,20 +6,18 @@
 
 #include "search/divide/division.hpp"
 #include "search/divide/series.hpp"
+#include "search/estimator.hpp"
 
 namespace byconst {
 
 class Planner {
  public:
-  explicit Planner(Workshop& shared);
+  explicit Planner(SearchContext& shared);
 
   // The best plan first, then those near enough to win once they have registers. Never empty.
   std::vector<Plan> plans(const Division& division);
   Plan best_plan(const Division& division);
 
-  // Roughly the instructions of a product in one word, for sorting many without pricing them.
-  int product_steps(const BigInt& factor) const;
-  bool multiplies_cheaply() const { return multiply_steps_ <= 10; }
   // Whether a multiplier is dear to load, and a later stage may well want the same.
   bool is_worth_keeping(const BigInt& factor) const;
 
@@ -27,7 +25,8 @@ class Planner {
   // floor.
   Score guess(const Division& division) const;
 
-  Workshop& workshop;
+  SearchContext& context;
+  Estimator estimator;
   SeriesFinder series;
 
  private:
@@ -37,7 +36,6 @@ class Planner {
 
   std::map<Division, std::unique_ptr<Stage>> stages_;
   Score unit_;
-  int multiply_steps_;
 };
 
 }  // namespace byconst

@@ -23,7 +23,7 @@ struct Fold {
   BigInt whole;
   BigInt left;
   Interval residuals;
-  int steps = 0;  // a rough count, for sorting
+  Score price = 0;  // a rough one, for sorting
 };
 
 std::vector<Fold> useful_folds(Stage& stage) {
@@ -37,17 +37,18 @@ std::vector<Fold> useful_folds(Stage& stage) {
       const BigInt left = weight - whole * division.d;
       const Interval residuals = high * left + Interval{0, weight - division.a};
       if (residuals.width() > enough) continue;
-      const int masking = split % stage.machine.word == 0 ? 0 : split == 8 || split == 16 ? 2 : 3;
+      const Score splitting = stage.rough.shift(split) + stage.rough.mask(split);
       const auto product = [&](const BigInt& factor) {
-        return stage.planner.product_steps(factor) * stage.words(high * factor);
+        return stage.rough.product(factor) * stage.words(high * factor);
       };
-      const int steps = masking + 4 * (stage.words(high) - 1) + product(left) +
-                        (division.wants_quotient ? product(whole) : 0);
-      folds.push_back({split, whole, left, residuals, steps});
+      const Score price =
+          splitting + (stage.rough.carry() + stage.rough.shift(1, true)) * (stage.words(high) - 1) +
+          product(left) + (division.wants_quotient ? product(whole) : 0);
+      folds.push_back({split, whole, left, residuals, price});
     }
   }
   std::ranges::stable_sort(folds, {}, [](const Fold& fold) {
-    return std::pair(fold.steps, bit_length(fold.residuals.width()));
+    return std::pair(fold.price, bit_length(fold.residuals.width()));
   });
   std::vector<Fold> front;
   for (const Fold& fold : folds) {

@@ -15,7 +15,8 @@ namespace {
 
 constexpr int longest = 10;
 constexpr int most_instructions = 2 * longest + 3;
-constexpr int most_left_shift = 28;
+constexpr int most_left_shift =
+    124 - series_precision;  // so that sums of coefficients fit 128 bits
 constexpr double unbounded = 1e300;
 constexpr double far_behind = 128;
 
@@ -32,7 +33,7 @@ struct Partial {
 
 struct Found {
   double width = unbounded;
-  std::array<SeriesStep, longest> recipe{};
+  std::array<ShiftAdd, longest> recipe{};
   int length = 0;
   int final_shift = 0;
   std::int64_t bias = 0;
@@ -61,7 +62,7 @@ double approximate(Int128 value) {
 // The greatest coefficient with which every value of the range stays within a word.
 Int128 widest_coefficient(const SeriesGoal& goal) {
   const BigInt reach = std::max<BigInt>(
-      {-goal.range.lo, goal.range.hi + 1, power_of_two(goal.word - most_left_shift)});
+      {-goal.range.lo, goal.range.hi + 1, power_of_two(std::max(0, goal.word - most_left_shift))});
   return static_cast<Int128>(
       power_of_two(series_precision + goal.word - (goal.range.lo < 0 ? 1 : 0)) / reach);
 }
@@ -84,8 +85,8 @@ class Walk {
   const Table& table() const { return table_; }
 
   // Every step worth trying next, when it is not chosen by the error.
-  std::vector<SeriesStep> free_steps() const {
-    std::vector<SeriesStep> steps;
+  std::vector<ShiftAdd> free_steps() const {
+    std::vector<ShiftAdd> steps;
     const int last = length_;
     const int deepest = std::min(bits_, last == 0 ? 26 : 18);
     for (int base = 0; base <= last; ++base) {
@@ -93,8 +94,8 @@ class Walk {
         for (int shift = base == last || other == last ? -headroom_ : 1; shift <= deepest;
              ++shift) {
           if (shift == 0 && base == other) continue;
-          steps.push_back({base, other, shift, 1});
-          steps.push_back({base, other, shift, -1});
+          steps.push_back(series_step(base, other, shift, 1));
+          steps.push_back(series_step(base, other, shift, -1));
         }
       }
     }
@@ -103,18 +104,18 @@ class Walk {
 
   // A start scaled down to leave room for sums or to need no last shift, or up to leave room for
   // errors.
-  std::vector<SeriesStep> scalings() const {
-    std::vector<SeriesStep> steps;
-    if (headroom_ <= 1) steps.push_back({SeriesStep::none, 0, 1});
+  std::vector<ShiftAdd> scalings() const {
+    std::vector<ShiftAdd> steps;
+    if (headroom_ <= 1) steps.push_back(series_step(no_base, 0, 1));
     for (const int final : {series_precision - magnitude_bits(ratio_),
                             series_precision + 1 - magnitude_bits(ratio_)}) {
-      if (final == 2 || final == 3) steps.push_back({SeriesStep::none, 0, final});
+      if (final == 2 || final == 3) steps.push_back(series_step(no_base, 0, final));
     }
-    if (headroom_ >= 2) steps.push_back({SeriesStep::none, 0, 1 - headroom_});
+    if (headroom_ >= 2) steps.push_back(series_step(no_base, 0, 1 - headroom_));
     return steps;
   }
 
-  void explore_from(std::span<const SeriesStep> start, int free_left, int steps_left) {
+  void explore_from(std::span<const ShiftAdd> start, int free_left, int steps_left) {
     if (start.empty()) return explore(free_left, steps_left);
     if (!push(start[0])) return;
     explore_from(start.subspan(1), free_left, steps_left);
@@ -150,23 +151,23 @@ class Walk {
     return length_ < longest && instructions_[length_] + instructions < limit_;
   }
 
-  bool push(const SeriesStep& step) {
-    const int own = step.base == SeriesStep::none || step.shift == 0 ? 1 : shifted_step();
+  bool push(const ShiftAdd& step) {
+    const int own = !has_base(step) || down_of(step) == 0 ? 1 : shifted_step();
     if (!has_room_for(own)) return false;
-    const Partial& other = values_[step.other];
-    const double scale = two_to(-step.shift);
-    if (step.shift < 0 &&
-        magnitude_bits(other.coefficient) - step.shift > series_precision + most_left_shift + 1)
+    const Partial& other = values_[step.right.source];
+    const double scale = two_to(step.right.shift);
+    if (down_of(step) < 0 &&
+        magnitude_bits(other.coefficient) - down_of(step) > series_precision + most_left_shift + 1)
       return false;
-    const Int128 part =
-        step.shift < 0 ? other.coefficient << -step.shift : other.coefficient >> step.shift;
-    const double lo = other.lo * scale - (step.shift > 0 ? 1 - scale : 0);
+    const Int128 part = down_of(step) < 0 ? other.coefficient << step.right.shift
+                                          : other.coefficient >> down_of(step);
+    const double lo = other.lo * scale - (down_of(step) > 0 ? 1 - scale : 0);
     const double hi = other.hi * scale;
-    Partial next = step.base == SeriesStep::none ? Partial{} : values_[step.base];
-    next = step.sign > 0 ? Partial{next.coefficient + part, next.lo + lo, next.hi + hi}
-                         : Partial{next.coefficient - part, next.lo - hi, next.hi - lo};
-    next.size = (step.base == SeriesStep::none ? 0 : values_[step.base].size) +
-                step.sign * other.size * scale;
+    Partial next = !has_base(step) ? Partial{} : values_[step.left.source];
+    next = step.right.sign > 0 ? Partial{next.coefficient + part, next.lo + lo, next.hi + hi}
+                               : Partial{next.coefficient - part, next.lo - hi, next.hi - lo};
+    next.size = (!has_base(step) ? 0 : values_[step.left.source].size) +
+                step.right.sign * other.size * scale;
     if (!stays_in_word(next)) return false;
     recipe_[length_] = step;
     values_[length_ + 1] = next;
@@ -185,13 +186,13 @@ class Walk {
     }
     // With bits to spare, a series can be exact. Those start with a few short shifts, which are
     // cheap to try a step further.
-    const auto is_short = [](const SeriesStep& step) {
-      return step.base == SeriesStep::none || (step.shift >= -2 && step.shift <= 5);
+    const auto is_short = [](const ShiftAdd& step) {
+      return !has_base(step) || (down_of(step) >= -2 && down_of(step) <= 5);
     };
     const bool further = free_left == 0 && deep_ && goal_->may_be_exact && headroom_ > 0 &&
                          std::all_of(recipe_.begin(), recipe_.begin() + length_, is_short);
     if ((free_left <= 0 && !further) || steps_left == 0) return;
-    for (const SeriesStep& step : free_steps()) {
+    for (const ShiftAdd& step : free_steps()) {
       if (!further || is_short(step)) explore_from({&step, 1}, free_left - 1, steps_left - 1);
     }
   }
@@ -252,7 +253,8 @@ class Walk {
     const std::array<std::uint64_t, 2> best = nearest_parts(size);
     for (int i = 0; i < breadth && best[i] < key_of(size); ++i) {
       const auto other = static_cast<int>(best[i] % key_indexes);
-      if (!push({length_, other, shift_towards(size, other), missing < 0 ? -1 : 1})) continue;
+      if (!push(series_step(length_, other, shift_towards(size, other), missing < 0 ? -1 : 1)))
+        continue;
       refine(shift, steps_left - 1, length_ <= 4 ? breadth : 1, deep_);
       --length_;
     }
@@ -296,7 +298,7 @@ class Walk {
   int length_ = 0;
   std::array<Partial, longest + 1> values_{};
   std::array<int, longest + 1> instructions_{};
-  std::array<SeriesStep, longest> recipe_{};
+  std::array<ShiftAdd, longest> recipe_{};
   Table table_{};
 };
 
@@ -307,7 +309,7 @@ Series exact_series(const Found& found, int instructions) {
                 found.final_shift,
                 instructions};
   series.precision = found.final_shift;
-  for (const SeriesStep& step : series.recipe) series.precision += std::max(step.shift, 0);
+  for (const ShiftAdd& step : series.recipe) series.precision += std::max(down_of(step), 0);
   const BigInt one = power_of_two(series.precision);
   using Bounds = std::pair<BigInt, Interval>;
   const auto shifted = [&](const Bounds& value, int shift) -> Bounds {
@@ -315,10 +317,11 @@ Series exact_series(const Found& found, int instructions) {
     return {value.first >> shift, (value.second + Interval{one - (one << shift), 0}) >> shift};
   };
   std::vector<Bounds> values{{one, {}}};
-  for (const SeriesStep& step : series.recipe) {
-    const Bounds base = step.base == SeriesStep::none ? Bounds{} : values[step.base];
-    const Bounds part = shifted(values[step.other], step.shift);
-    values.emplace_back(base.first + part.first * step.sign, base.second + part.second * step.sign);
+  for (const ShiftAdd& step : series.recipe) {
+    const Bounds base = !has_base(step) ? Bounds{} : values[step.left.source];
+    const Bounds part = shifted(values[step.right.source], down_of(step));
+    values.emplace_back(base.first + part.first * step.right.sign,
+                        base.second + part.second * step.right.sign);
   }
   std::tie(series.slope, series.error) =
       shifted({values.back().first, values.back().second + one * found.bias}, found.final_shift);
@@ -329,16 +332,16 @@ Series exact_series(const Found& found, int instructions) {
 // in the order of the tasks, so threads change nothing.
 Table search(const SeriesGoal& goal) {
   Walk walk(goal);
-  std::vector<std::vector<SeriesStep>> starts{{}};
-  for (const SeriesStep& scaling : walk.scalings()) starts.push_back({scaling});
+  std::vector<std::vector<ShiftAdd>> starts{{}};
+  for (const ShiftAdd& scaling : walk.scalings()) starts.push_back({scaling});
   for (const auto& start : starts) walk.explore_from(start, 0, goal.most_steps);
   if (goal.free_steps == 0) return walk.table();
 
-  std::vector<std::vector<SeriesStep>> openings;
+  std::vector<std::vector<ShiftAdd>> openings;
   for (const auto& start : starts) {
-    for (SeriesStep step : walk.free_steps()) {
-      if (!start.empty() && step.shift < 0) continue;
-      step.base = step.other = static_cast<int>(start.size());
+    for (ShiftAdd step : walk.free_steps()) {
+      if (!start.empty() && down_of(step) < 0) continue;
+      step.left.source = step.right.source = static_cast<std::int16_t>(start.size());
       openings.emplace_back(start).push_back(step);
     }
   }
@@ -388,15 +391,15 @@ const std::vector<Series>& SeriesFinder::find(SeriesGoal goal) {
   return place->second;
 }
 
-Word build_steps(Sketch& sketch, Words values, const std::vector<SeriesStep>& recipe,
+Word build_steps(Sketch& sketch, Words values, const std::vector<ShiftAdd>& recipe,
                  bool is_signed) {
-  for (const SeriesStep& step : recipe) {
-    const Operation op = step.shift < 0 ? Operation::shl
-                         : is_signed    ? Operation::asr
-                                        : Operation::lsr;
-    const Word part = sketch.shift(op, values[step.other], std::abs(step.shift));
-    const Word base = step.base == SeriesStep::none ? sketch.constant(0) : values[step.base];
-    values.push_back(step.sign > 0 ? sketch.add(base, part) : sketch.sub(base, part));
+  for (const ShiftAdd& step : recipe) {
+    const Operation op = down_of(step) < 0 ? Operation::shl
+                         : is_signed       ? Operation::asr
+                                           : Operation::lsr;
+    const Word part = sketch.shift(op, values[step.right.source], std::abs(down_of(step)));
+    const Word base = !has_base(step) ? sketch.constant(0) : values[step.left.source];
+    values.push_back(step.right.sign > 0 ? sketch.add(base, part) : sketch.sub(base, part));
   }
   return values.back();
 }

@@ -11,19 +11,18 @@ namespace byconst {
 
 inline constexpr int series_precision = 96;  // the bits of a ratio after the point
 
-// value[base] + sign * (value[other] >> shift), where value 0 is the input and value i + 1 is what
-// step i gives. A negative shift is to the left; a base of `none` is 0.
-struct SeriesStep {
-  static constexpr int none = -1;
-  int base = 0;
-  int other = 0;
-  int shift = 0;
-  int sign = 1;
-};
+inline constexpr int no_base = -1;
+
+// value[base] + sign * (value[other] >> down)
+constexpr ShiftAdd series_step(int base, int other, int down, int sign = 1) {
+  return {base == no_base ? no_addend : Addend{base}, {other, -down, sign}};
+}
+constexpr int down_of(const ShiftAdd& step) { return -step.right.shift; }
+constexpr bool has_base(const ShiftAdd& step) { return step.left.sign != 0; }
 
 // (last value + bias) >> final_shift, which lies in (slope * t + error) / 2^precision.
 struct Series {
-  std::vector<SeriesStep> recipe;
+  std::vector<ShiftAdd> recipe;
   std::int64_t bias = 0;
   int final_shift = 0;
   int steps = 0;
@@ -61,8 +60,7 @@ class SeriesFinder {
 };
 
 // The word of the last value, given those of the first.
-Word build_steps(Sketch& sketch, Words values, const std::vector<SeriesStep>& recipe,
-                 bool is_signed);
+Word build_steps(Sketch& sketch, Words values, const std::vector<ShiftAdd>& recipe, bool is_signed);
 Number build_series(Arithmetic& math, const Number& t, const Series& series);
 
 }  // namespace byconst

@@ -93,8 +93,9 @@ void mask_both_signs(Stage& stage) {
     const Number minus_v{{sketch.negate(v.words[0])}};
     const Word other =
         sketch.negate(bits == 1 ? low : sketch.extend(minus_v.words[0], bits, false));
-    // Arm's negation sets the flags itself. Where v and -v have one sign, both sides are 0.
-    const bool by_negation = bits > 1 && math.machine.word == 32;
+    // On the small sets, a negation sets the flags itself. Where v and -v have one sign, both sides
+    // are 0.
+    const bool by_negation = bits > 1 && math.machine.word == math.machine.narrow;
     const Interval range = division.remainders();
     return Parts{{},
                  (by_negation ? if_negative(math, minus_v, low, other, range)

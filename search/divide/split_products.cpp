@@ -1,7 +1,7 @@
 // Exact quotients from a product that is made in parts, each no more precise than it has to be.
 #include <algorithm>
 
-#include "search/divide/fence.hpp"
+#include "search/divide/multipliers.hpp"
 #include "search/divide/planner.hpp"
 #include "search/divide/steps.hpp"
 
@@ -114,11 +114,11 @@ struct TwoParts {
   int j = 0;
 };
 
-// The two shifts round as one does, so this is a point of the fence.
-bool offer_two_parts(Stage& stage, const Fence& fence, const TwoParts& form) {
+// The two shifts round as one does, so this is a point of the polygon.
+bool offer_two_parts(Stage& stage, const Multipliers& polygon, const TwoParts& form) {
   const Interval& range = stage.division.range;
   const BigInt unit = power_of_two(form.j);
-  const Interval cs = fence.offsets(form.whole * unit + form.part * form.sign, form.k + form.j) +
+  const Interval cs = polygon.offsets(form.whole * unit + form.part * form.sign, form.k + form.j) +
                       (form.sign < 0 ? 1 - unit : 0);
   const Interval whole_cs{ceil_div(cs.lo, unit), floor_div(cs.hi, unit)};
   if (whole_cs.width() < 0 || stage.words(range * form.part) > 1) return false;
@@ -157,10 +157,10 @@ void multiply_in_two_parts(Stage& stage) {
   const int word = stage.machine.word;
   const int bits = bits_for(division.range);
   if (division.wants_remainder || division.bias != 0 || division.a <= 0 ||
-      !stage.planner.multiplies_cheaply() || 2 * bits < word || 3 * bits > 2 * word + 3 ||
+      !stage.rough.multiplies_cheaply() || 2 * bits < word || 3 * bits > 2 * word + 3 ||
       stage.quotients.width() <= 3)
     return;
-  const Fence fence(division, 0);
+  const Multipliers polygon(division, 0);
   const int widest = word - bits_for(stage.quotients);
   for (int k = widest; k > std::max(0, widest - 4); --k) {
     const BigInt whole = scaled_ratio(division, k);
@@ -173,13 +173,13 @@ void multiply_in_two_parts(Stage& stage) {
       for (const BigInt& part : {BigInt(1), rounded}) {
         const int nearest = bit_length(part * division.d / missing);
         for (int j = std::max(nearest - 1, 1); j <= std::min(nearest, word - 1); ++j)
-          is_done = offer_two_parts(stage, fence, {k, rounded, sign, part, j}) || is_done;
+          is_done = offer_two_parts(stage, polygon, {k, rounded, sign, part, j}) || is_done;
       }
     }
     if (k != widest && whole != division.loaded) continue;
     for (const int j : {std::min(word - bits, 8), word - bits}) {
       const BigInt part = ceil_div(left << j, division.d);
-      is_done = is_done || offer_two_parts(stage, fence, {k, whole, 1, part, j});
+      is_done = is_done || offer_two_parts(stage, polygon, {k, whole, 1, part, j});
     }
   }
 }

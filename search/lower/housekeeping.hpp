@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "target/isa.hpp"
+#include "machine/isa.hpp"
 
 namespace byconst {
 
@@ -19,8 +19,8 @@ std::vector<std::uint16_t> savable_registers(const Isa& isa);
 // Wraps the program in the saves and stack slots that it uses; false if the set cannot.
 bool add_frame(const Isa& isa, Program& program, RegisterSet saved, int slots);
 
-// Respells instructions more briefly where their registers and the flags allow, adds Thumb's it,
-// and aims each branch past the instruction that follows it.
+// Respells instructions more briefly where their registers and the flags allow, announces
+// conditions, and aims each branch past the instruction that follows it.
 void polish(const Isa& isa, Program& program);
 
 }  // namespace byconst

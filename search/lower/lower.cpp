@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "machine/definition.hpp"
 #include "search/lower/housekeeping.hpp"
 #include "search/lower/registers.hpp"
 #include "search/lower/schedule.hpp"
@@ -10,15 +11,13 @@
 namespace byconst {
 namespace {
 
-using Pool = SelectionStyle::Pool;
-
 constexpr int all_constants = 1 << 16;
+constexpr std::size_t most_swaps_tried = 32;
 constexpr std::size_t longest_reordered = 300;  // list scheduling is quadratic
 
 // Whether every load can reach the pool that follows the function.
 bool reaches_literals(const Isa& isa, const Lowered& lowered) {
-  const int reach = isa.family == Family::thumb1 ? 1000 : 4000;
-  return lowered.cost.bytes <= reach ||
+  return lowered.cost.bytes <= isa.definition->transfers.literal_reach ||
          std::ranges::none_of(lowered.program, [](const Instruction& instruction) {
            return !instruction.operands.empty() &&
                   instruction.operands.back().kind == Operand::Kind::literal;
@@ -32,15 +31,27 @@ Rank rank_of(const Cost& cost, Goal goal, int registers) {
                               : Rank{first, second, third, registers};
 }
 
-void keep_better(std::optional<Lowered>& best, std::optional<Lowered> other) {
-  if (other && (!best || other->rank < best->rank)) best = std::move(other);
+bool keep_better(std::optional<Lowered>& best, Lowered other) {
+  if (best && best->rank <= other.rank) return false;
+  best = std::move(other);
+  return true;
 }
 
-bool same_steps(const Selection& a, const Selection& b) {
-  return std::ranges::equal(a.steps, b.steps, [](const Step& x, const Step& y) {
-    return x.instruction.row == y.instruction.row &&
-           x.instruction.operands == y.instruction.operands;
-  });
+// Of the rows' places rather than their addresses, so that every run has the same collisions.
+std::size_t hash_of(const Isa& isa, const Selection& selection) {
+  std::size_t hash = 0;
+  const auto add = [&](std::size_t part) {
+    hash = std::rotl((hash ^ part) * 0x9E37'79B9'7F4A'7C15, 29);
+  };
+  for (const Selected& step : selection.steps) {
+    add(step.instruction.row - isa.definition->rows.data());
+    for (const Operand& operand : step.instruction.operands) {
+      add(operand.value);
+      add(std::size_t{operand.reg.number} << 24 | operand.index.number << 8 | operand.amount);
+    }
+    for (const Virtual source : step.sources) add(source);
+  }
+  return hash;
 }
 
 }  // namespace
@@ -52,10 +63,6 @@ Lowering::Lowering(const Hardware& machine, Type argument, Type result, int resu
   const bool stored = signature_.result_array.exists();
   delivery_ = {stored ? std::min(result.bits, machine.word) : signature_.results[0][0].bits,
                static_cast<int>(signature_.argument.size()), stored};
-  const Goal goal = machine.settings.goal;
-  const bool pool =
-      goal == Goal::length || (goal == Goal::size && machine.isa->family == Family::thumb2);
-  likeliest_.literals = pool ? Pool::preferred : Pool::last_resort;
 }
 
 // Saves one more register at a time, for as long as values crowd each other.
@@ -86,53 +93,121 @@ std::optional<Lowered> Lowering::finish(const Selection& selection) const {
   }
 }
 
-std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) const {
-  std::optional<Lowered> best;
-  std::vector<Selection> tried;
-  const auto try_orders = [&](const Selection& selection) {
-    const std::size_t earlier = tried.size();
-    for (const Order order : {Order::as_selected, Order::by_latency, Order::by_pressure,
-                              Order::as_sketched, Order::outputs_last}) {
-      const bool stalls =
-          order == Order::by_latency && !machine_->cpu->out_of_order &&
-          machine_->cpu->timing(Timing::load).latency > machine_->cpu->timing(Timing::load).issue;
-      if (order != Order::as_selected &&
-          (!(thorough || stalls) || selection.steps.size() > longest_reordered))
-        continue;
-      Selection ordered = reorder(selection, *machine_->cpu, order);
-      if (std::ranges::any_of(tried,
-                              [&](const Selection& other) { return same_steps(other, ordered); })) {
-        if (tried.size() == earlier) return;
-        continue;
-      }
-      tried.push_back(ordered);
-      for (const int hoisted : {0, 1, 2, 4, all_constants}) {
-        if (hoisted > 0 && !machine_->settings.hoist) break;
-        hoist_constants(ordered, hoisted);
-        auto lowered = finish(ordered);
-        if (lowered && reaches_literals(*machine_->isa, *lowered))
-          keep_better(best, std::move(lowered));
+// The selections of one Sketch that have been priced, and the best of them.
+class Lowering::Attempts {
+ public:
+  Attempts(const Lowering& lowering, const Sketch& sketch, bool thorough)
+      : lowering_(lowering), machine_(*lowering.machine_), sketch_(sketch), thorough_(thorough) {}
+
+  std::optional<Lowered> run() && {
+    Picks picks{.lists_offers = thorough_};
+    const bool has_derived = attempt(picks);
+    if (has_derived) attempt({.lists_offers = thorough_, .derives_constants = false});
+    if (!best_) attempt({.lists_offers = thorough_, .has_pool = false});
+    if (!thorough_ || !best_) return std::move(best_);
+    try_offers();
+    picks = picks_;
+    picks.derives_constants = !picks.derives_constants;
+    attempt(picks);
+    if (sketch_.outputs.size() > 1) {
+      picks = picks_;
+      (lowering_.delivery_.stored ? picks.pairs_stores : picks.last_output_first) = true;
+      attempt(picks);
+      try_offers();
+    }
+    return std::move(best_);
+  }
+
+ private:
+  // Each alternative is tried at all its sites, then at each alone. One that helps is kept, and may
+  // bring new ones.
+  void try_offers() {
+    for (std::size_t tries = 0; tries < most_swaps_tried; ++tries) {
+      const std::optional<Swap> swap = next_offer();
+      if (!swap) return;
+      swaps_tried_.push_back(*swap);
+      Picks picks = picks_;
+      picks.swaps.push_back(*swap);
+      attempt(picks);
+    }
+  }
+
+  std::optional<Swap> next_offer() const {
+    for (const bool everywhere : {true, false}) {
+      for (const Swap& offer : offers_) {
+        const Swap swap{offer.from, offer.to, everywhere ? std::nullopt : offer.site};
+        const auto is_elsewhere = [&](const Swap& other) {
+          return other.from == offer.from && other.to == offer.to && other.site != offer.site;
+        };
+        if ((everywhere || std::ranges::any_of(offers_, is_elsewhere)) &&
+            !std::ranges::contains(swaps_tried_, swap))
+          return swap;
       }
     }
-  };
-  const auto attempt = [&](SelectionStyle style) {
-    const Selection selection = select_instructions(sketch, delivery_, style);
-    try_orders(selection);
-    style.derives = false;
-    if (selection.has_derived) try_orders(select_instructions(sketch, delivery_, style));
-  };
-  attempt(likeliest_);
-  if (!best) attempt({.literals = Pool::never});
-  for (int variant = 0; thorough && variant < (sketch.outputs.size() > 1 ? 16 : 8); ++variant) {
-    attempt({.literals = variant % 2 == 0 ? Pool::last_resort : Pool::preferred,
-             .shares = (variant & 2) == 0,
-             .last_output_first = (variant & 8) != 0 && !delivery_.stored,
-             .pairs_stores = (variant & 8) != 0 && delivery_.stored,
-             .fuse = (variant & 4) == 0});
+    return std::nullopt;
   }
-  if (thorough && machine_->has_few_registers)
-    attempt({.literals = Pool::preferred, .shares_bytes = false});
-  return best;
+
+  // Whether a constant was made from another.
+  bool attempt(const Picks& picks) {
+    Selection selection = select_instructions(sketch_, lowering_.delivery_, picks);
+    std::vector<Swap> offers = std::move(selection.offers);
+    selection.rules.clear();
+    if (try_orders(selection)) {
+      picks_ = picks;
+      offers_ = std::move(offers);
+    }
+    return selection.has_derived;
+  }
+
+  // Whether one of them is the best so far.
+  bool try_orders(const Selection& selection) {
+    const Cpu& cpu = *machine_.cpu;
+    const bool loads_stall =
+        !cpu.out_of_order && cpu.timing(Timing::load).latency > cpu.timing(Timing::load).issue;
+    bool is_best = false;
+    for (const Order order : {Order::as_selected, Order::by_latency, Order::by_pressure,
+                              Order::as_sketched, Order::outputs_last}) {
+      const bool is_worth_it = thorough_ || (order == Order::by_latency && loads_stall);
+      if (order != Order::as_selected &&
+          (!is_worth_it || selection.steps.size() > longest_reordered))
+        continue;
+      Selection ordered = reorder(selection, cpu, order);
+      const std::size_t hash = hash_of(*machine_.isa, ordered);
+      if (std::ranges::contains(tried_, hash)) {
+        if (order == Order::as_selected) break;
+        continue;
+      }
+      tried_.push_back(hash);
+      is_best |= try_hoisting(ordered);
+    }
+    return is_best;
+  }
+
+  bool try_hoisting(Selection& selection) {
+    bool is_best = false;
+    for (const int hoisted : {0, 1, 2, 4, all_constants}) {
+      if (hoisted > 0 && !machine_.settings.hoist) break;
+      hoist_constants(selection, hoisted);
+      auto lowered = lowering_.finish(selection);
+      if (lowered && reaches_literals(*machine_.isa, *lowered))
+        is_best |= keep_better(best_, std::move(*lowered));
+    }
+    return is_best;
+  }
+
+  const Lowering& lowering_;
+  const Hardware& machine_;
+  const Sketch& sketch_;
+  bool thorough_;
+  std::vector<std::size_t> tried_;
+  std::vector<Swap> swaps_tried_;
+  std::optional<Lowered> best_;
+  Picks picks_;               // of the best
+  std::vector<Swap> offers_;  // likewise
+};
+
+std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) const {
+  return Attempts(*this, sketch, thorough).run();
 }
 
 Score Lowering::score_of(const Cost& cost) const {
@@ -140,10 +215,12 @@ Score Lowering::score_of(const Cost& cost) const {
   return 16 * first + second;
 }
 
+Score Lowering::chained_unit() const {
+  return score_of({1, 1, machine_->isa->definition->shortest_bytes});
+}
+
 Score Lowering::unit() const {
-  const int bytes =
-      machine_->isa->family == Family::a32 || machine_->isa->family == Family::aarch64 ? 4 : 2;
-  return score_of({1, 1, bytes}) /
+  return chained_unit() /
          (machine_->settings.goal == Goal::speed ? std::min(machine_->cpu->issue_width, 2) : 1);
 }
 
@@ -158,8 +235,8 @@ Score Lowering::score(const Sketch& sketch, int bits) const {
     if (sketch[word].op == Operation::input)
       input_count = std::max(input_count, static_cast<int>(sketch[word].value) + 1);
   }
-  if (isa.family == Family::thumb1) std::ranges::sort(plan.inputs);
-  Selection selection = select_instructions(sketch, {bits, input_count}, likeliest_);
+  if (machine_->has_few_registers) std::ranges::sort(plan.inputs);
+  Selection selection = select_instructions(sketch, {bits, input_count});
   // A fragment too wide for the registers is priced as if they were enough.
   Program program;
   auto done = input_count < std::ssize(plan.pool) - 2 && !machine_->settings.hoist
@@ -170,7 +247,7 @@ Score Lowering::score(const Sketch& sketch, int bits) const {
     polish(isa, program);
   } else {
     hoist_constants(selection, machine_->settings.hoist ? all_constants : 0);
-    for (Step& step : selection.steps) {
+    for (Selected& step : selection.steps) {
       if (step.skip) program.push_back(std::move(*step.skip));
       program.push_back(std::move(step.instruction));
     }

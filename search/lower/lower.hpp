@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "core/type.hpp"
-#include "search/lower/selection.hpp"
-#include "target/cost.hpp"
+#include "machine/cost.hpp"
+#include "machine/select/selection.hpp"
 
 namespace byconst {
 
@@ -28,24 +28,26 @@ class Lowering {
 
   const Signature& signature() const { return signature_; }
 
-  // The best of the likeliest style alone or, if `thorough`, of every style and order.
+  // By the first rules that apply or, if `thorough`, by the best of their alternatives and orders.
   std::optional<Lowered> lower(const Sketch& sketch, bool thorough) const;
 
   // The cost of a fragment, wherever its inputs and outputs lie and with all saves already made.
   // Only the low `bits` of each output count.
   Score score(const Sketch& sketch, int bits) const;
 
-  // What one plain instruction adds to a score.
+  // What one plain instruction adds to a score: beside others, and if it waits for the last.
   Score unit() const;
+  Score chained_unit() const;
 
  private:
+  class Attempts;
+
   std::optional<Lowered> finish(const Selection& selection) const;
   Score score_of(const Cost& cost) const;
 
   const Hardware* machine_;
   Signature signature_;
   Delivery delivery_;
-  SelectionStyle likeliest_;
   std::vector<std::uint16_t> savable_;
 };
 

@@ -57,12 +57,12 @@ class Assigner {
   void trace_lives() {
     for (Life& life : lives_) life.bits = 0;
     for (int i = 0; i < end_; ++i) {
-      const Step& step = selection_.steps[i];
-      for (const Value result : step.results) {
+      const Selected& step = selection_.steps[i];
+      for (const Virtual result : step.results) {
         lives_[result].born = i;
         lives_[result].last_read = i;
       }
-      for (const Value source : step.sources) {
+      for (const Virtual source : step.sources) {
         Life& life = lives_[source];
         life.hoisted = life.born >= 0 && selection_.steps[life.born].instruction.hoisted &&
                        !step.instruction.hoisted;
@@ -70,14 +70,14 @@ class Assigner {
         life.bits = std::max(life.bits, bits_read(step, source));
       }
     }
-    for (const Value output : selection_.outputs) {
+    for (const Virtual output : selection_.outputs) {
       if (output < Register::first_virtual) continue;
       lives_[output].last_read = end_;
       lives_[output].bits = std::max(lives_[output].bits, plan_.output_bits);
     }
   }
 
-  static int bits_read(const Step& step, Value source) {
+  static int bits_read(const Selected& step, Virtual source) {
     const auto tie = std::ranges::find(step.ties, source, &Tie::source);
     const auto pin = std::ranges::find(step.pins, source, &Pin::value);
     int bits = 0;
@@ -92,7 +92,7 @@ class Assigner {
 
   void trace_wishes() {
     reserved_from_.fill(never);
-    const auto wish = [&](Value value, int reg) {
+    const auto wish = [&](Virtual value, int reg) {
       if (value >= Register::first_virtual && lives_[value].wish == nowhere)
         lives_[value].wish = reg;
     };
@@ -100,17 +100,17 @@ class Assigner {
     for (std::size_t i = 0; i < plan_.outputs.size(); ++i)
       wish(selection_.outputs[i], plan_.outputs[i]);
     for (int i = end_; i-- > 0;) {
-      const Step& step = selection_.steps[i];
+      const Selected& step = selection_.steps[i];
       for (const Pin& pin : step.pins) {
         reserve(pin.real, i);
         if (pin.is_result) continue;
         wish(pin.value, pin.real);
-        for (const Value source : step.sources) {
+        for (const Virtual source : step.sources) {
           if (source != pin.value) lives_[source].shunned |= only(pin.real);
         }
       }
       for (const Tie& tie : step.ties) {
-        const Value source = dying_source(step, tie, i);
+        const Virtual source = dying_source(step, tie, i);
         if (lives_[source].last_read != i) continue;
         lives_[source].heir_dies = lives_[tie.result].heir_dies;
         wish(source, lives_[tie.result].wish);
@@ -125,10 +125,10 @@ class Assigner {
   void reserve(int reg, int from) { reserved_from_[reg] = std::min(reserved_from_[reg], from); }
 
   // Of the operands that may be overwritten, one that dies here; of two, the younger.
-  Value dying_source(const Step& step, const Tie& tie, int at) const {
+  Virtual dying_source(const Selected& step, const Tie& tie, int at) const {
     if (!step.commutes) return tie.source;
-    const Value other = step.instruction.operands.back().reg.number;
-    const auto merit = [&](Value value) {
+    const Virtual other = step.instruction.operands.back().reg.number;
+    const auto merit = [&](Virtual value) {
       const Life& life = lives_[value];
       return std::tuple(life.last_read == at,
                         life.reg != nowhere && life.reg == lives_[tie.result].wish, life.born);
@@ -141,30 +141,30 @@ class Assigner {
     if (instruction) done_.program.push_back(*instruction);
   }
 
-  void settle(Value value, int reg) {
+  void settle(Virtual value, int reg) {
     vacate(value);
     lives_[value].reg = reg;
     holders_[reg] = value;
   }
 
-  void vacate(Value value) {
+  void vacate(Virtual value) {
     if (lives_[value].reg != nowhere) holders_[lives_[value].reg] = nowhere;
     lives_[value].reg = nowhere;
   }
 
-  void copy(int to, Value value) {
+  void copy(int to, Virtual value) {
     const Life& life = lives_[value];
     done_.written |= only(to);
     append(life.reg != nowhere ? copy_register(isa_, to, life.reg, life.bits)
                                : load_slot(isa_, to, life.slot));
   }
 
-  void move(Value value, int to) {
+  void move(Virtual value, int to) {
     copy(to, value);
     settle(value, to);
   }
 
-  int free_register(Value value, RegisterSet allowed) const {
+  int free_register(Virtual value, RegisterSet allowed) const {
     const Life& life = lives_[value];
     const auto drawback = [&](int reg) {
       const bool in_the_way =
@@ -184,20 +184,20 @@ class Assigner {
     return best;
   }
 
-  int next_read(Value value) const {
+  int next_read(Virtual value) const {
     int at = now_;
     while (at < end_ && !std::ranges::contains(selection_.steps[at].sources, value)) ++at;
     return at;
   }
 
   // Moves a value to another register or, failing that, to the stack.
-  void evict(Value value) {
+  void evict(Virtual value) {
     Life& life = lives_[value];
     if (const int spare = free_register(value, ~busy_); spare != nowhere) return move(value, spare);
     done_.crowded = true;
     if (life.slot == nowhere) {
       const auto unused = std::ranges::find_if(
-          slot_holders_, [&](Value holder) { return lives_[holder].last_read < now_; });
+          slot_holders_, [&](Virtual holder) { return lives_[holder].last_read < now_; });
       life.slot = static_cast<int>(unused - slot_holders_.begin());
       unused == slot_holders_.end() ? slot_holders_.push_back(value) : void(*unused = value);
       done_.slots = static_cast<int>(slot_holders_.size());
@@ -207,7 +207,7 @@ class Assigner {
   }
 
   // A register for `value`, which then counts as busy for this instruction.
-  int claim(Value value, RegisterSet allowed, RegisterSet reusable = 0) {
+  int claim(Virtual value, RegisterSet allowed, RegisterSet reusable = 0) {
     int reg = free_register(value, allowed & (~busy_ | reusable));
     if (reg == nowhere) {
       done_.crowded = true;
@@ -225,7 +225,7 @@ class Assigner {
     return reg;
   }
 
-  static RegisterSet allowed_for(const Step& step, Value value) {
+  static RegisterSet allowed_for(const Selected& step, Virtual value) {
     RegisterSet allowed = any_register;
     for (const Use& use : step.effects.uses) {
       if (use.reg.number == value) allowed &= use.allowed;
@@ -234,8 +234,8 @@ class Assigner {
   }
 
   // An output that has to move anyway does so now, if it lies where a result of the step belongs.
-  void make_way(const Step& step) {
-    for (const Value result : step.results) {
+  void make_way(const Selected& step) {
+    for (const Virtual result : step.results) {
       const int place = lives_[result].wish;
       const int holder = place != nowhere ? holders_[place] : nowhere;
       if (holder == nowhere || lives_[holder].last_read != end_ || lives_[holder].hoisted) continue;
@@ -253,7 +253,7 @@ class Assigner {
            std::ranges::any_of(selection_.steps[now_ + 1].pins, is_same);
   }
 
-  void fill_pins(const Step& step) {
+  void fill_pins(const Selected& step) {
     for (const Pin& pin : step.pins) busy_ |= only(pin.real);
     for (const Pin& pin : step.pins) {
       const int holder = holders_[pin.real];
@@ -268,20 +268,20 @@ class Assigner {
     }
   }
 
-  static bool names(const Instruction& instruction, Value value) {
+  static bool names(const Instruction& instruction, Virtual value) {
     return std::ranges::any_of(instruction.operands, [&](const Operand& o) {
       return o.reg.number == value || o.index.number == value;
     });
   }
 
-  void fetch_sources(const Step& step, const Instruction& instruction) {
-    const auto read_in_place = [&](Value value) {
+  void fetch_sources(const Selected& step, const Instruction& instruction) {
+    const auto read_in_place = [&](Virtual value) {
       return names(instruction, value) || (step.skip && names(*step.skip, value));
     };
-    for (const Value source : step.sources) {
+    for (const Virtual source : step.sources) {
       if (lives_[source].reg != nowhere) busy_ |= only(lives_[source].reg);
     }
-    for (const Value source : step.sources) {
+    for (const Virtual source : step.sources) {
       const RegisterSet allowed =
           allowed_for(step, source) &
           (step.commutes ? allowed_for(step, step.ties[0].result) : any_register);
@@ -292,7 +292,7 @@ class Assigner {
   }
 
   // The register in which a two-address instruction finds `tie.source` and leaves `tie.result`.
-  int prepare(const Step& step, const Tie& tie, RegisterSet taken) {
+  int prepare(const Selected& step, const Tie& tie, RegisterSet taken) {
     const RegisterSet allowed = allowed_for(step, tie.result);
     const int reg = lives_[tie.source].reg;
     if (reg != nowhere && (allowed & ~taken & only(reg)) != 0) {
@@ -307,7 +307,7 @@ class Assigner {
     return other;
   }
 
-  void place(const Step& step) {
+  void place(const Selected& step) {
     Instruction instruction = step.instruction;
     std::optional<Instruction> skip = step.skip;
     auto ties = step.ties;
@@ -318,7 +318,7 @@ class Assigner {
     make_way(step);
     fill_pins(step);
     fetch_sources(step, instruction);
-    boost::container::small_vector<std::pair<Value, int>, 2> results;
+    boost::container::small_vector<std::pair<Virtual, int>, 2> results;
     RegisterSet taken = 0;
     for (const Tie& tie : ties)
       taken |= only(results.emplace_back(tie.result, prepare(step, tie, taken)).second);
@@ -327,7 +327,7 @@ class Assigner {
     }
 
     RegisterSet reusable = 0;
-    for (const Value source : step.sources) {
+    for (const Virtual source : step.sources) {
       const int reg = lives_[source].reg;
       rename(instruction, source, reg);
       if (skip) rename(*skip, source, reg);
@@ -338,8 +338,8 @@ class Assigner {
     auto wishful_first = step.results;
     if (lives_[wishful_first.empty() ? 0 : wishful_first[0]].wish == nowhere)
       std::ranges::reverse(wishful_first);
-    for (const Value result : wishful_first) {
-      if (std::ranges::contains(results, result, &std::pair<Value, int>::first)) continue;
+    for (const Virtual result : wishful_first) {
+      if (std::ranges::contains(results, result, &std::pair<Virtual, int>::first)) continue;
       taken |= only(
           results.emplace_back(result, claim(result, allowed_for(step, result), reusable & ~taken))
               .second);
@@ -353,7 +353,7 @@ class Assigner {
     append(instruction);
   }
 
-  static void rename(Instruction& instruction, Value value, int reg) {
+  static void rename(Instruction& instruction, Virtual value, int reg) {
     for (Operand& operand : instruction.operands) {
       if (operand.reg.number == value) operand.reg.number = static_cast<std::uint16_t>(reg);
       if (operand.index.number == value) operand.index.number = static_cast<std::uint16_t>(reg);
@@ -368,7 +368,7 @@ class Assigner {
     const bool reverse = count == 2 && holders_[plan_.outputs[0]] == selection_.outputs[1];
     for (int turn = 0; turn < count; ++turn) {
       const int i = reverse ? 1 - turn : turn;
-      const Value output = selection_.outputs[i];
+      const Virtual output = selection_.outputs[i];
       const int reg = plan_.outputs[i];
       if (output < Register::first_virtual)
         lives_[output] = {.reg = output, .bits = isa_.word_bits};
@@ -386,7 +386,7 @@ class Assigner {
   int now_ = 0;
   std::array<int, Register::first_virtual> holders_{};
   std::array<int, Register::first_virtual> reserved_from_{};
-  std::vector<Value> slot_holders_;
+  std::vector<Virtual> slot_holders_;
   RegisterSet busy_ = 0;  // what the instruction being placed has a claim on
   Assignment done_;
   bool failed_ = false;

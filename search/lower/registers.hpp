@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "search/lower/selection.hpp"
+#include "machine/select/selection.hpp"
 
 namespace byconst {
 

@@ -19,16 +19,16 @@ class ListScheduler {
  public:
   ListScheduler(const Selection& selection, const Cpu& cpu)
       : steps_(selection.steps), cpu_(cpu), readers_left_(selection.value_end) {
-    for (const Step& step : steps_) {
-      for (const Value source : step.sources) ++readers_left_[source];
+    for (const Selected& step : steps_) {
+      for (const Virtual source : step.sources) ++readers_left_[source];
     }
-    for (const Value output : selection.outputs) ++readers_left_[output];
+    for (const Virtual output : selection.outputs) ++readers_left_[output];
     gather_bundles();
     link_bundles(selection.value_end);
   }
 
-  std::vector<Step> run(Order order) {
-    std::vector<Step> placed;
+  std::vector<Selected> run(Order order) {
+    std::vector<Selected> placed;
     placed.reserve(steps_.size());
     while (placed.size() < steps_.size())
       place(order == Order::by_latency    ? soonest()
@@ -62,12 +62,12 @@ class ListScheduler {
     for (int b = 0; b < std::ssize(bundles_); ++b) {
       Bundle& bundle = bundles_[b];
       for (std::size_t i = bundle.first; i <= bundle.last; ++i) {
-        for (const Value source : steps_[i].sources) {
+        for (const Virtual source : steps_[i].sources) {
           const int from = maker[source];
           if (from >= 0 && from != b)
             bundle.needs.emplace_back(from, duration(bundles_[from]) + lead(i, source));
         }
-        for (const Value result : steps_[i].results) maker[result] = b;
+        for (const Virtual result : steps_[i].results) maker[result] = b;
       }
       bundle.height = duration(bundle);
     }
@@ -82,7 +82,7 @@ class ListScheduler {
     return static_cast<int>(bundle.last - bundle.first) + timing(bundle.last).latency;
   }
 
-  int lead(std::size_t step, Value source) const {
+  int lead(std::size_t step, Virtual source) const {
     const auto early = [&](const Use& use) {
       return use.reg.number == source && (use.port == Port::shifted || use.port == Port::factor);
     };
@@ -103,10 +103,10 @@ class ListScheduler {
   int growth(const Bundle& bundle) const {
     int change = 0;
     for (std::size_t i = bundle.first; i <= bundle.last; ++i) {
-      change += static_cast<int>(
-          std::ranges::count_if(steps_[i].results, [&](Value v) { return readers_left_[v] > 0; }));
-      change -= static_cast<int>(
-          std::ranges::count_if(steps_[i].sources, [&](Value v) { return readers_left_[v] == 1; }));
+      change += static_cast<int>(std::ranges::count_if(
+          steps_[i].results, [&](Virtual v) { return readers_left_[v] > 0; }));
+      change -= static_cast<int>(std::ranges::count_if(
+          steps_[i].sources, [&](Virtual v) { return readers_left_[v] == 1; }));
     }
     return change + static_cast<int>(std::ranges::count_if(
                         bundle.needs, [&](const auto& need) { return !is_placed(need.first); }));
@@ -141,7 +141,7 @@ class ListScheduler {
         true, [&](int b) { return std::pair(is_constant(b), std::min(growth(bundles_[b]), 1)); });
   }
 
-  void place(int index, std::vector<Step>& placed) {
+  void place(int index, std::vector<Selected>& placed) {
     Bundle& bundle = bundles_[index];
     for (const auto& need : bundle.needs) {
       if (!is_placed(need.first)) place(need.first, placed);
@@ -150,12 +150,12 @@ class ListScheduler {
     slot_ = std::max(slot_, bundle.start * cpu_.issue_width);
     for (std::size_t i = bundle.first; i <= bundle.last; ++i) {
       slot_ += timing(i).issue > 1 ? timing(i).issue * cpu_.issue_width : 1;
-      for (const Value source : steps_[i].sources) --readers_left_[source];
+      for (const Virtual source : steps_[i].sources) --readers_left_[source];
       placed.push_back(steps_[i]);
     }
   }
 
-  const std::vector<Step>& steps_;
+  const std::vector<Selected>& steps_;
   const Cpu& cpu_;
   std::vector<int> readers_left_;
   std::vector<Bundle> bundles_;
@@ -164,10 +164,10 @@ class ListScheduler {
 
 Selection with_outputs_last(Selection selection) {
   std::vector<bool> is_read(selection.value_end);
-  for (const Step& step : selection.steps) {
-    for (const Value source : step.sources) is_read[source] = true;
+  for (const Selected& step : selection.steps) {
+    for (const Virtual source : step.sources) is_read[source] = true;
   }
-  std::stable_partition(selection.steps.begin(), selection.steps.end(), [&](const Step& step) {
+  std::stable_partition(selection.steps.begin(), selection.steps.end(), [&](const Selected& step) {
     return step.results.size() != 1 || is_read[step.results[0]] || step.effects.reads_flags ||
            step.effects.writes_flags;
   });
@@ -184,10 +184,10 @@ Selection reorder(const Selection& selection, const Cpu& cpu, Order order) {
 }
 
 void hoist_constants(Selection& selection, int count) {
-  for (Step& step : selection.steps)
+  for (Selected& step : selection.steps)
     step.instruction.hoisted = step.constant != 0 && step.constant <= count;
   std::stable_partition(selection.steps.begin(), selection.steps.end(),
-                        [](const Step& step) { return step.instruction.hoisted; });
+                        [](const Selected& step) { return step.instruction.hoisted; });
 }
 
 }  // namespace byconst

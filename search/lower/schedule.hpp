@@ -1,7 +1,7 @@
 // Other orders for the same steps. A step that reads the flags stays with the one that sets them.
 #pragma once
 
-#include "search/lower/selection.hpp"
+#include "machine/select/selection.hpp"
 
 namespace byconst {
 

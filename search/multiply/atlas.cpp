@@ -11,7 +11,7 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 
 constexpr int most_adders = 5;
 constexpr std::size_t shapes_in_batch = 2;
@@ -22,14 +22,14 @@ constexpr std::size_t few_enough_to_search = 128;
 constexpr int weight_bits = 6;
 constexpr int shape_place = most_adders * weight_bits;
 constexpr int adders_place = shape_place + 16;
-constexpr Word no_code = ~Word{0};
+constexpr Bits no_code = ~Bits{0};
 
-AdderGraph decode(Word code) {
+AdderGraph decode(Bits code) {
   const auto adders = static_cast<int>(code >> adders_place);
   if (adders == 0) return {};
   EdgeWeights weights{};
   for (int edge = 0; edge < adders; ++edge) {
-    const Word weight = code >> (edge * weight_bits) & low_mask(weight_bits);
+    const Bits weight = code >> (edge * weight_bits) & low_mask(weight_bits);
     weights[edge] = {static_cast<std::uint8_t>(weight >> 1),
                      static_cast<std::int8_t>((weight & 1) != 0 ? -1 : 1)};
   }
@@ -42,26 +42,26 @@ AdderGraph decode(Word code) {
 // What the walks of one batch share. `settled` has a bit for each constant that an earlier batch
 // reached: it stays in cache where the codes do not, and it is all that most graphs touch.
 struct Survey {
-  std::vector<Word>& codes;
-  std::vector<Word> settled;
-  std::vector<Word> reached;
+  std::vector<Bits>& codes;
+  std::vector<Bits> settled;
+  std::vector<Bits> reached;
   int addend_bits;
 
   std::size_t odd_constants_missing() const {
     std::size_t missing = codes.size() / 2 + 1;
-    for (const Word word : reached) missing -= std::popcount(word & 0xAAAA'AAAA'AAAA'AAAA);
+    for (const Bits word : reached) missing -= std::popcount(word & 0xAAAA'AAAA'AAAA'AAAA);
     return missing;
   }
 
-  void record(Word constant, Word code) {
-    constant = std::min<Word>(constant, codes.size());
+  void record(Bits constant, Bits code) {
+    constant = std::min<Bits>(constant, codes.size());
     if ((settled[constant / 64] >> (constant % 64) & 1) == 0) record_new(constant, code);
   }
 
-  [[gnu::noinline]] void record_new(Word constant, Word code) {
+  [[gnu::noinline]] void record_new(Bits constant, Bits code) {
     const std::atomic_ref least(codes[constant]);
-    Word seen = least.load(std::memory_order_relaxed);
-    if (seen == no_code) std::atomic_ref(reached[constant / 64]) |= Word{1} << (constant % 64);
+    Bits seen = least.load(std::memory_order_relaxed);
+    if (seen == no_code) std::atomic_ref(reached[constant / 64]) |= Bits{1} << (constant % 64);
     while (code < seen && !least.compare_exchange_weak(seen, code, std::memory_order_relaxed)) {
     }
   }
@@ -72,21 +72,21 @@ class Walk {
  public:
   Walk(const Shape& shape, Survey& survey) : shape_(shape), survey_(survey) {}
 
-  void from_first_shift(int shift, Word code) {
+  void from_first_shift(int shift, Bits code) {
     const int edge = shape_.adders - 1;
     if (shift >= shape_.least_shift(edge)) weigh(edge, 1, shift, shift, code);
   }
 
  private:
-  void weigh(int edge, std::int64_t sum, int least_shift, int most_shift, Word code) {
+  void weigh(int edge, std::int64_t sum, int least_shift, int most_shift, Bits code) {
     const std::int64_t source = values_[shape_.edges[edge].source];
-    const int length = std::bit_width(Word(std::abs(source)));
+    const int length = std::bit_width(Bits(std::abs(source)));
     most_shift = std::min(most_shift, survey_.addend_bits - length);
     for (int shift = least_shift; shift <= most_shift; ++shift) {
       const std::int64_t addend = source << shift;
       const int place = edge * weight_bits;
-      const Word added = code | Word(2 * shift) << place;
-      const Word subtracted = added | Word{1} << place;
+      const Bits added = code | Bits(2 * shift) << place;
+      const Bits subtracted = added | Bits{1} << place;
       if (edge == 0) {
         survey_.record(std::abs(sum + addend), added);
         survey_.record(std::abs(sum - addend), subtracted);
@@ -97,7 +97,7 @@ class Walk {
     }
   }
 
-  void go_on(int edge, std::int64_t sum, int last_shift, Word code) {
+  void go_on(int edge, std::int64_t sum, int last_shift, Bits code) {
     const Shape::Edge& last = shape_.edges[edge + 1];
     const Shape::Edge& next = shape_.edges[edge];
     if (next.node != last.node) {
@@ -121,8 +121,8 @@ int AdderAtlas::bits_for(std::uint64_t constant) {
 }
 
 AdderAtlas::AdderAtlas(int bits) : bits_(bits), codes_((std::size_t{1} << bits) + 1, no_code) {
-  std::vector<Word> reached(codes_.size() / 64 + 1, 0);
-  reached.back() = Word{1} << (codes_.size() % 64);  // stands for all that are too large
+  std::vector<Bits> reached(codes_.size() / 64 + 1, 0);
+  reached.back() = Bits{1} << (codes_.size() % 64);  // stands for all that are too large
   Survey survey{codes_, reached, reached, addend_bits()};
   survey.record(1, 0);
   const std::size_t shifts = addend_bits() + 1;
@@ -133,7 +133,7 @@ AdderAtlas::AdderAtlas(int bits) : bits_(bits), codes_((std::size_t{1} << bits) 
       survey.settled = survey.reached;
       const std::size_t end = std::min(first + shapes_in_batch, shapes.size());
       tbb::parallel_for(first * shifts, end * shifts, [&](std::size_t task) {
-        const Word code = Word(adders) << adders_place | Word(task / shifts) << shape_place;
+        const Bits code = Bits(adders) << adders_place | Bits(task / shifts) << shape_place;
         Walk(shapes[task / shifts], survey).from_first_shift(static_cast<int>(task % shifts), code);
       });
     }

@@ -9,7 +9,7 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 
 constexpr std::size_t most_graphs = 16;
 constexpr int widest_factor_after_digit = 24;
@@ -28,7 +28,7 @@ struct Undo {
 struct Rest {
   int score = 0;  // lower is more promising; 0 if there is nothing left to make
   int bits = 0;
-  Word value = 0;
+  Bits value = 0;
   const Rest* parent = nullptr;
   Undo undo;
 };
@@ -52,10 +52,10 @@ struct Level {
 };
 
 // The shifts s for which start + (step << s) is below `limit`, as a set.
-BYCONST_VECTORIZED Word shifts_below(Word start, Word step, Word limit) {
-  Word shifts = 0;
-  for (Word shift = 0; shift < 64; ++shift)
-    shifts |= Word{start + (step << shift) < limit} << shift;
+BYCONST_VECTORIZED Bits shifts_below(Bits start, Bits step, Bits limit) {
+  Bits shifts = 0;
+  for (Bits shift = 0; shift < 64; ++shift)
+    shifts |= Bits{start + (step << shift) < limit} << shift;
   return shifts;
 }
 
@@ -67,7 +67,7 @@ class Beam {
   }
 
   // Only graphs of about `most_steps` or fewer are looked for.
-  std::vector<AdderGraph> run(Word constant, int most_steps) {
+  std::vector<AdderGraph> run(Bits constant, int most_steps) {
     const int zeros = std::countr_zero(constant);
     const Rest whole{0, forms_.bits, constant};
     last_level_ = most_steps - (reused_ != nullptr ? steps(reused_->shift, reused_->sign) : 0);
@@ -95,14 +95,14 @@ class Beam {
   }
 
   // Values are kept as magnitudes: of a residue, that of the nearest to zero.
-  void reach(int cost, const Rest& parent, Word value, Undo undo) {
+  void reach(int cost, const Rest& parent, Bits value, Undo undo) {
     const int bits = forms_.unbounded ? 64 : parent.bits - undo.shift;
     if (cost > last_level_ || bits <= 0) return;
     if (!forms_.unbounded && sign_extend(value, bits) < 0) {
       value = -value;
       undo.sign = -undo.sign;
     }
-    value &= static_cast<Word>(low_mask(bits));
+    value &= static_cast<Bits>(low_mask(bits));
     Level& level = levels_[cost];
     const int score = std::ranges::contains(digits_, value) ? 0 : intricacy(value);
     if (score >= level.cutoff || value % 2 == 0) return;
@@ -113,10 +113,10 @@ class Beam {
   // Takes away one digit, and the low zeros that this leaves.
   void take_digit(int cost, const Rest& rest, const Addend& digit) {
     const Int128 left = rest.value - (Int128{digits_[digit.source]} << digit.shift) * digit.sign;
-    const int shift = std::countr_zero(static_cast<Word>(left));
+    const int shift = std::countr_zero(static_cast<Bits>(left));
     if (shift == 64 || (!forms_.unbounded && shift + digit.shift >= rest.bits)) return;
     reach(cost + steps(shift + digit.shift, left < 0 ? -digit.sign : digit.sign), rest,
-          static_cast<Word>((left < 0 ? -left : left) >> shift),
+          static_cast<Bits>((left < 0 ? -left : left) >> shift),
           {nullptr, left < 0 ? -1 : 1, shift, digit});
   }
 
@@ -133,7 +133,7 @@ class Beam {
     }
     for (const Factor& factor : factors_below(std::min(length + 1, rest.bits))) {
       const int dearer = cost + steps(factor.shift, factor.sign);
-      const Word quotient = rest.value * factor.inverse;
+      const Bits quotient = rest.value * factor.inverse;
       const Window window = smaller_than(rest, factor, rest.value);
       if (window.holds(quotient) && is_exact(quotient, factor, rest.value)) {
         reach(dearer, rest, quotient, {&factor});
@@ -146,17 +146,17 @@ class Beam {
 
   // A digit in the middle makes nothing smaller by itself, but may make a factor divide the rest.
   void divide_after_digit(int cost, const Rest& rest, const Factor& factor) {
-    const Word quotient = rest.value * factor.inverse;
+    const Bits quotient = rest.value * factor.inverse;
     const Window window = smaller_than(rest, factor, rest.value >> least_bits_saved_after_digit);
-    const Word inside = static_cast<Word>(low_mask(std::bit_width(rest.value))) & ~Word{1};
+    const Bits inside = static_cast<Bits>(low_mask(std::bit_width(rest.value))) & ~Bits{1};
     for (int source = 0; source < std::ssize(digits_); ++source) {
       for (const int sign : {1, -1}) {
-        const Word step = digits_[source] * factor.inverse * -sign;
-        Word shifts = inside & shifts_below((quotient + window.offset) << window.spare,
+        const Bits step = digits_[source] * factor.inverse * -sign;
+        Bits shifts = inside & shifts_below((quotient + window.offset) << window.spare,
                                             step << window.spare, window.size);
         for (; shifts != 0; shifts &= shifts - 1) {
           const int shift = std::countr_zero(shifts);
-          const Word smaller = quotient + (step << shift);
+          const Bits smaller = quotient + (step << shift);
           if (is_exact(smaller, factor, rest.value - (Int128{digits_[source]} << shift) * sign)) {
             reach(cost + steps(shift, sign), rest, smaller, {&factor, 1, 0, {source, shift, sign}});
           }
@@ -167,20 +167,20 @@ class Beam {
 
   // The quotients worth a look, as a range of words with the bits that matter at the top.
   struct Window {
-    Word offset;
+    Bits offset;
     int spare;
-    Word size;
-    bool holds(Word quotient) const { return (quotient + offset) << spare < size; }
+    Bits size;
+    bool holds(Bits quotient) const { return (quotient + offset) << spare < size; }
   };
 
-  Window smaller_than(const Rest& rest, const Factor& factor, Word limit) const {
+  Window smaller_than(const Rest& rest, const Factor& factor, Bits limit) const {
     if (forms_.unbounded)
       return {0, 0, std::min(limit, rest.value >> std::max(factor.shift - 2, 0))};
     const int spare = 64 - rest.bits;
     return {limit, spare, 2 * limit << spare};
   }
 
-  bool is_exact(Word quotient, const Factor& factor, Int128 product) const {
+  bool is_exact(Bits quotient, const Factor& factor, Int128 product) const {
     return !forms_.unbounded || Uint128{quotient} * factor.value == static_cast<Uint128>(product);
   }
 
@@ -202,7 +202,7 @@ class Beam {
   const StepForms& forms_;
   std::size_t width_;
   const Factor* reused_;
-  std::vector<Word> digits_{1};  // by node
+  std::vector<Bits> digits_{1};  // by node
   std::vector<Level> levels_;    // by cost
   int last_level_ = 0;
 };

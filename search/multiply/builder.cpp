@@ -5,26 +5,18 @@
 namespace byconst {
 namespace {
 
-ChainStep make_step(const Addend& left, const Addend& right) {
-  return {static_cast<std::uint16_t>(left.source), static_cast<std::uint16_t>(right.source),
-          static_cast<std::uint8_t>(left.shift),   static_cast<std::uint8_t>(right.shift),
-          static_cast<std::int8_t>(left.sign),     static_cast<std::int8_t>(right.sign)};
-}
-
-constexpr Addend nothing{0, 0, 0};
-
-bool is_free(const StepForms& forms, const ChainStep& step) {
-  return forms.unbounded && step.right_sign == 0;
+bool is_free(const StepForms& forms, const ShiftAdd& step) {
+  return forms.unbounded && step.right.sign == 0;
 }
 
 }  // namespace
 
 int chain_length(const StepForms& forms, const Chain& chain) {
   return static_cast<int>(std::ranges::count_if(
-      chain.steps, [&](const ChainStep& step) { return !is_free(forms, step); }));
+      chain.steps, [&](const ShiftAdd& step) { return !is_free(forms, step); }));
 }
 
-int ChainBuilder::emit(const ChainStep& step) {
+int ChainBuilder::emit(const ShiftAdd& step) {
   const Uint128 value = step_value(step, values_) & forms_->mask();
   const auto known = std::find(values_.begin(), values_.end(), value);
   if (known != values_.end()) return static_cast<int>(known - values_.begin());
@@ -36,14 +28,14 @@ int ChainBuilder::emit(const ChainStep& step) {
 
 Addend ChainBuilder::shifted(const Addend& addend) {
   if (addend.shift == 0) return addend;
-  return {emit(make_step({addend.source, addend.shift, 1}, nothing)), 0, addend.sign};
+  return {emit({{addend.source, addend.shift, 1}, no_addend}), 0, addend.sign};
 }
 
 // The sign left pending if one step adds `other` to the unshifted `plain`; 0 if none can.
 int ChainBuilder::sign_in_one_step(const Addend& plain, const Addend& other,
                                    int wished_sign) const {
   if (forms_->unbounded) {
-    const Uint128 sum = step_value(make_step(plain, other), values_);
+    const Uint128 sum = step_value(ShiftAdd{plain, other}, values_);
     return static_cast<Int128>(sum) < 0 ? -1 : 1;
   }
   if (plain.sign == other.sign) return forms_->takes(forms_->add, other.shift) ? plain.sign : 0;
@@ -64,7 +56,7 @@ bool ChainBuilder::adds_in_one_step(const Addend& a, const Addend& b) const {
 Addend ChainBuilder::add(Addend a, Addend b, int wished_sign, int most_pending) {
   if (a.shift > b.shift) std::swap(a, b);
   if (!forms_->unbounded && b.shift >= forms_->bits) return a;
-  const int pending = std::min(a.shift, most_pending);
+  const int pending = std::min<int>(a.shift, most_pending);
   a.shift -= pending;
   b.shift -= pending;
   if (a.shift != 0 && sign_in_one_step(a, b, wished_sign) == 0) std::swap(a, b);
@@ -74,20 +66,21 @@ Addend ChainBuilder::add(Addend a, Addend b, int wished_sign, int most_pending) 
   a.sign *= sign;
   b.sign *= sign;
   if (a.sign < 0 && b.shift == 0) std::swap(a, b);
-  return {emit(make_step(a, b)), pending, sign};
+  return {emit(ShiftAdd{a, b}), pending, sign};
 }
 
 int ChainBuilder::settle(Addend addend) {
   if (addend.sign > 0) return shifted(addend).source;
   if (!forms_->takes(forms_->negate, addend.shift)) addend = shifted(addend);
-  return emit(make_step(addend, nothing));
+  return emit(ShiftAdd{addend, no_addend});
 }
 
 int ChainBuilder::append(const Chain& chain, int input) {
   std::vector<int> place{input};
-  for (ChainStep step : chain.steps) {
-    step.left = static_cast<std::uint16_t>(place[step.left]);
-    step.right = static_cast<std::uint16_t>(step.right_sign == 0 ? 0 : place[step.right]);
+  for (ShiftAdd step : chain.steps) {
+    step.left.source = static_cast<std::int16_t>(place[step.left.source]);
+    step.right.source =
+        static_cast<std::int16_t>(step.right.sign == 0 ? 0 : place[step.right.source]);
     place.push_back(emit(step));
   }
   return place[chain.outputs.front()];
@@ -97,18 +90,19 @@ Chain ChainBuilder::finish(std::span<const int> outputs) const {
   boost::container::small_vector<bool, 32> needed(values_.size(), false);
   for (const int output : outputs) needed[output] = true;
   for (std::size_t value = steps_.size(); value > 0; --value) {
-    if (needed[value]) needed[steps_[value - 1].left] = needed[steps_[value - 1].right] = true;
+    if (needed[value])
+      needed[steps_[value - 1].left.source] = needed[steps_[value - 1].right.source] = true;
   }
   Chain chain;
   chain.steps.reserve(steps_.size());
-  boost::container::small_vector<std::uint16_t, 32> place(values_.size(), 0);
+  boost::container::small_vector<std::int16_t, 32> place(values_.size(), 0);
   for (std::size_t value = 1; value < values_.size(); ++value) {
     if (!needed[value]) continue;
-    ChainStep step = steps_[value - 1];
-    step.left = place[step.left];
-    step.right = place[step.right];
+    ShiftAdd step = steps_[value - 1];
+    step.left.source = place[step.left.source];
+    step.right.source = place[step.right.source];
     chain.steps.push_back(step);
-    place[value] = static_cast<std::uint16_t>(chain.steps.size());
+    place[value] = static_cast<std::int16_t>(chain.steps.size());
   }
   for (const int output : outputs) chain.outputs.push_back(place[output]);
   return chain;

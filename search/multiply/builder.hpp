@@ -12,9 +12,9 @@ namespace byconst {
 
 // The coefficient that a step gives, before it is reduced, from those of the earlier values.
 template <typename Values>
-auto step_value(const ChainStep& step, const Values& values) {
-  return (values[step.left] << step.left_shift) * step.left_sign +
-         (values[step.right] << step.right_shift) * step.right_sign;
+auto step_value(const ShiftAdd& step, const Values& values) {
+  return (values[step.left.source] << step.left.shift) * step.left.sign +
+         (values[step.right.source] << step.right.shift) * step.right.sign;
 }
 
 // The steps that cost something.
@@ -44,12 +44,12 @@ class ChainBuilder {
   int length() const { return length_; }
 
  private:
-  int emit(const ChainStep& step);
+  int emit(const ShiftAdd& step);
   Addend shifted(const Addend& addend);
   int sign_in_one_step(const Addend& plain, const Addend& other, int wished_sign) const;
 
   const StepForms* forms_;
-  boost::container::small_vector<ChainStep, 24> steps_;
+  boost::container::small_vector<ShiftAdd, 24> steps_;
   boost::container::small_vector<Uint128, 24> values_{1};
   int length_ = 0;
 };

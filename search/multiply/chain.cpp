@@ -33,7 +33,7 @@ constexpr int beam_growth = 6;
 constexpr int least_steps_for_beams = 6;  // shorter chains are quicker to search for exactly
 
 Chains chains_for_one(const StepForms& forms, std::uint64_t constant, const ChainLimits& limits) {
-  if (constant == 0) return {{{{{0, 0, 0, 0, 1, -1}}, {1}}}, 1};
+  if (constant == 0) return {{{{{{0, 0, 1}, {0, 0, -1}}}, {1}}}, 1};
   const Budget budget = budget_for(forms, limits.effort);
   Shortlist shortlist(forms);
   shortlist.offer(factored_graph(forms, constant));
@@ -58,9 +58,8 @@ Chains chains_for_one(const StepForms& forms, std::uint64_t constant, const Chai
 
 }  // namespace
 
-Chains find_chains(const Isa& isa, int bits, std::span<const std::uint64_t> constants,
+Chains find_chains(const StepForms& forms, std::span<const std::uint64_t> constants,
                    const ChainLimits& limits) {
-  const StepForms forms = step_forms(isa, bits);
   std::vector<std::uint64_t> reduced(constants.begin(), constants.end());
   for (std::uint64_t& constant : reduced) constant &= static_cast<std::uint64_t>(forms.mask());
   if (reduced.size() == 1) return chains_for_one(forms, reduced.front(), limits);
@@ -72,8 +71,7 @@ Chains find_chains(const Isa& isa, int bits, std::span<const std::uint64_t> cons
   return {shortlist.chains(), shared_lower_bound(forms, reduced, alone)};
 }
 
-int estimate_steps(const Isa& isa, int bits, std::uint64_t constant) {
-  const StepForms forms = step_forms(isa, bits);
+int estimate_steps(const StepForms& forms, std::uint64_t constant) {
   constant &= static_cast<std::uint64_t>(forms.mask());
   if (constant == 0) return 1;
   ChainBuilder builder(forms);

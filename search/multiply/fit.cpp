@@ -11,7 +11,7 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 using EdgeSet = unsigned;
 
 constexpr int closed = 128;  // the base of an edge that cannot have a weight yet
@@ -26,7 +26,7 @@ struct OpenEdge {
 template <int Open>
 struct Partial {
   // The polynomial in the open edges less the constant. Bit i of the index stands for edges[i].
-  std::array<Word, (1 << Open)> terms;
+  std::array<Bits, (1 << Open)> terms;
   std::array<OpenEdge, Open> edges;
   EdgeSet open;
 };
@@ -53,7 +53,7 @@ class Fitter {
     const int spare = 64 - target_.bits;
     Partial<Open> start{};
     start.open = all_;
-    for (EdgeSet set = 0; set <= all_; ++set) start.terms[set] = Word(paths_[set]) << spare;
+    for (EdgeSet set = 0; set <= all_; ++set) start.terms[set] = Bits(paths_[set]) << spare;
     start.terms[0] -= target_.constant << spare;
     const EdgeSet first = first_edges_of_leads(shape_.nodes);
     for (int i = 0; i < Open; ++i) {
@@ -104,21 +104,21 @@ class Fitter {
   }
 
   // Each path still open adds one signed power of two, so the error can have no more digits.
-  bool may_close(Word error, EdgeSet open) const {
+  bool may_close(Bits error, EdgeSet open) const {
     return error != 0 && digit_weight(error) <= paths_within_[all_] - paths_within_[all_ ^ open];
   }
 
   // error + weight * factor == 0. The top bit keeps zero away from the count of low zeros.
-  [[gnu::always_inline]] void solve_last(Word error, Word factor, int edge) {
-    constexpr Word top = Word{1} << 63;
+  [[gnu::always_inline]] void solve_last(Bits error, Bits factor, int edge) {
+    constexpr Bits top = Bits{1} << 63;
     const int shift = std::countr_zero(error | top) - std::countr_zero(factor | top);
-    const Word term = factor << (shift & 63);
+    const Bits term = factor << (shift & 63);
     if (term == error || term == -error) [[unlikely]] {
       if (shift >= 0 && error != 0) record(error, term, edge, shift);
     }
   }
 
-  [[gnu::noinline]] void record(Word error, Word term, int edge, int shift) {
+  [[gnu::noinline]] void record(Bits error, Bits term, int edge, int shift) {
     for (const int sign : {1, -1}) {
       if (error + term * sign != 0) continue;
       weights_[edge] = {static_cast<std::uint8_t>(shift), static_cast<std::int8_t>(sign)};
@@ -152,7 +152,7 @@ class Fitter {
       }
 #pragma GCC unroll 2
       for (int sign = 1; sign >= -1; sign -= 2) {
-        const Word weight = Word(sign) << shift;
+        const Bits weight = Bits(sign) << shift;
 #pragma GCC unroll 8
         for (unsigned set = 0; set < next.terms.size(); ++set) {
           const unsigned from = (set & (bit - 1)) | (set & ~(bit - 1)) << 1;

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/bits.hpp"
-#include "target/isa.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst {
 
@@ -32,7 +32,7 @@ inline constexpr Shifts all_shifts = ~Shifts{0};
 inline constexpr StepForms unbounded_forms{all_shifts, all_shifts, all_shifts,
                                            all_shifts, 64,         true};
 
-// What the set's rows accept.
-StepForms step_forms(const Isa& isa, int bits);
+// For products modulo 2^bits; above 64 bits, modulo 2^64.
+StepForms step_forms(const Cpu& cpu, int bits);
 
 }  // namespace byconst

@@ -23,8 +23,8 @@ constexpr auto all_factors = [] {
 }();
 
 // The non-adjacent form: an odd value takes the digit that leaves a multiple of 4.
-Sum signed_digits(Int128 value, int bits) {
-  Sum digits;
+Addends signed_digits(Int128 value, int bits) {
+  Addends digits;
   for (int shift = 0; value != 0 && shift < bits; ++shift, value >>= 1) {
     if ((value & 1) == 0) continue;
     const int sign = (value & 2) == 0 ? 1 : -1;
@@ -65,7 +65,7 @@ const Factor* best_factor(const StepForms& forms, std::uint64_t odd, int bits) {
 
 }  // namespace
 
-int AdderGraph::add(Sum sum) {
+int AdderGraph::add(Addends sum) {
   sums.push_back(std::move(sum));
   return static_cast<int>(sums.size());
 }
@@ -75,7 +75,7 @@ Uint128 coefficient(const AdderGraph& graph) {
   const auto value_of = [&](const Addend& addend) {
     return (values[addend.source] << addend.shift) * addend.sign;
   };
-  for (const Sum& sum : graph.sums) {
+  for (const Addends& sum : graph.sums) {
     Uint128 total = 0;
     for (const Addend& addend : sum) total += value_of(addend);
     values.push_back(total);
@@ -109,7 +109,7 @@ AdderGraph factored_graph(const StepForms& forms, std::uint64_t constant) {
 
 std::optional<AdderGraph> with_threes_added(AdderGraph graph) {
   bool changed = false;
-  for (Sum& sum : graph.sums) {
+  for (Addends& sum : graph.sums) {
     for (Addend& one : sum) {
       for (Addend& four : sum) {
         if (four.source != one.source || four.shift != one.shift + 2 || four.sign == one.sign) {

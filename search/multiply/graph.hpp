@@ -8,25 +8,19 @@
 #include <span>
 
 #include "search/multiply/forms.hpp"
+#include "search/shift_add.hpp"
 
 namespace byconst {
 
-// sign * (source << shift)
-struct Addend {
-  int source = 0;
-  int shift = 0;
-  int sign = 1;
-};
-
-using Sum = boost::container::small_vector<Addend, 4>;
+using Addends = boost::container::small_vector<Addend, 4>;
 
 // Node 0 is x, and node i + 1 is sums[i], which reads only earlier nodes.
 struct AdderGraph {
-  boost::container::small_vector<Sum, 6> sums;
+  boost::container::small_vector<Addends, 6> sums;
   Addend output;
 
   // Appends a node and returns its number.
-  int add(Sum sum);
+  int add(Addends sum);
 };
 
 // The coefficient that the graph computes, modulo 2^128.
@@ -62,7 +56,7 @@ struct Factor {
   std::uint64_t value = 0;
   std::uint64_t inverse = 0;  // modulo 2^64
 
-  Sum times(int source) const { return {{source, 0, sign}, {source, shift, 1}}; }
+  Addends times(int source) const { return {{source, 0, sign}, {source, shift, 1}}; }
 };
 
 // Those whose shift is below `bits`, rising from 3.

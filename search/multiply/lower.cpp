@@ -21,7 +21,8 @@ struct Style {
 constexpr std::size_t most_nodes_for_all_signs = 7;
 
 // The place of the lower of the two neighbours to add next.
-std::size_t next_pair(const ChainBuilder& builder, const Sum& sum, Order order, std::size_t last) {
+std::size_t next_pair(const ChainBuilder& builder, const Addends& sum, Order order,
+                      std::size_t last) {
   if (order == Order::running) return 0;
   if (order == Order::balanced) return last + 2 < sum.size() ? last + 1 : 0;
   for (std::size_t low = sum.size() - 1; low-- > 0;) {
@@ -30,7 +31,7 @@ std::size_t next_pair(const ChainBuilder& builder, const Sum& sum, Order order, 
   return sum.size() - 2;
 }
 
-Addend add_up(ChainBuilder& builder, Sum& sum, Order order, int wished_sign, int most_pending) {
+Addend add_up(ChainBuilder& builder, Addends& sum, Order order, int wished_sign, int most_pending) {
   for (auto next = sum.begin(); next != sum.end(); ++next) {
     std::rotate(std::ranges::upper_bound(sum.begin(), next, next->shift, {}, &Addend::shift), next,
                 next + 1);
@@ -51,7 +52,7 @@ Addend build(ChainBuilder& builder, const AdderGraph& graph, const Style& style,
     return Addend{node.source, node.shift + addend.shift + shift, node.sign * addend.sign};
   };
   int early_shift = 0;
-  for (Sum sum : graph.sums) {
+  for (Addends sum : graph.sums) {
     const std::size_t index = nodes.size() - 1;
     const bool is_output = std::cmp_equal(nodes.size(), graph.output.source);
     const bool shifts_now = is_output && style.shift_first;
@@ -91,7 +92,7 @@ std::vector<Chain> lowerings(const StepForms& forms, const AdderGraph& graph) {
     chains.push_back(builder.finish({&output, 1}));
   };
   std::size_t widest = 0;
-  for (const Sum& sum : graph.sums) widest = std::max(widest, sum.size());
+  for (const Addends& sum : graph.sums) widest = std::max(widest, sum.size());
   const std::uint64_t negated = helpful_signs(forms, graph, Order::running);
   if (negated != 0) add({});
   for (const Order order : {Order::nested, Order::running, Order::balanced}) {

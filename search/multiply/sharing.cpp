@@ -11,7 +11,7 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 
 Int128 signed_value(const StepForms& forms, Uint128 value) {
   return forms.unbounded ? static_cast<Int128>(value) : sign_extend(value, forms.bits);
@@ -19,16 +19,16 @@ Int128 signed_value(const StepForms& forms, Uint128 value) {
 
 // sign * (base << shift); the base is 0 if the value is, or if it would pass a word.
 struct Split {
-  Word base = 0;
+  Bits base = 0;
   int shift = 0;
   int sign = 1;
 };
 
 Split split(Int128 value) {
   const auto magnitude = static_cast<Uint128>(value < 0 ? -value : value);
-  const int shift = std::countr_zero(static_cast<Word>(magnitude));
+  const int shift = std::countr_zero(static_cast<Bits>(magnitude));
   const Uint128 base = magnitude >> shift;
-  return {base >> 64 == 0 && shift < 64 ? static_cast<Word>(base) : 0, shift, value < 0 ? -1 : 1};
+  return {base >> 64 == 0 && shift < 64 ? static_cast<Bits>(base) : 0, shift, value < 0 ? -1 : 1};
 }
 
 // What to do for a constant that no two adders reach.
@@ -36,9 +36,9 @@ enum class Fallback { own_chain, simplest_operand };
 
 class Sharer {
  public:
-  Sharer(const StepForms& forms, std::span<const Word> constants, std::span<const Chains> alone)
+  Sharer(const StepForms& forms, std::span<const Bits> constants, std::span<const Chains> alone)
       : forms_(forms), alone_(alone), builder_(forms) {
-    for (const Word constant : constants) {
+    for (const Bits constant : constants) {
       targets_.push_back(split(signed_value(forms, constant)));
       bits_ = std::max(bits_, bit_length(targets_.back().base) + 1);
     }
@@ -51,7 +51,7 @@ class Sharer {
   Chain run(Fallback fallback, std::optional<std::size_t> first) {
     if (first) take_own_chain(*first);
     while (take_those_in_reach()) {
-      if (const Word helper = most_helpful(); helper != 0) {
+      if (const Bits helper = most_helpful(); helper != 0) {
         take(helper);
       } else if (fallback == Fallback::own_chain) {
         take_own_chain(easiest_missing());
@@ -69,23 +69,23 @@ class Sharer {
   }
 
  private:
-  bool is_missing(Word base) const { return base != 0 && !held_.contains(base); }
+  bool is_missing(Bits base) const { return base != 0 && !held_.contains(base); }
 
   Addend addend_of(const Split& value) const {
     const Addend& base = held_.at(value.base);
     return {base.source, value.shift, value.sign * base.sign};
   }
 
-  std::size_t filter_place(Word base) const {
+  std::size_t filter_place(Bits base) const {
     return base * 0x9E37'79B9'7F4A'7C15 >> (64 - filter_bits_);
   }
 
   // Visits |plain +- (shifted << s)| for each s above 0 that keeps it within bounds.
   template <typename Visit>
-  void for_each_sum(Word plain, Word shifted, const Visit& visit) const {
+  void for_each_sum(Bits plain, Bits shifted, const Visit& visit) const {
     const int most_shift = std::min(bits_, 64) - bit_length(shifted);
     for (int shift = 1; shift <= most_shift; ++shift) {
-      const Word addend = shifted << shift;
+      const Bits addend = shifted << shift;
       if (plain + addend > plain) visit(plain + addend);
       visit(plain > addend ? plain - addend : addend - plain);
     }
@@ -93,11 +93,11 @@ class Sharer {
 
   // Visits the bases from which one adder gives `base`, with a held value or alone.
   template <typename Visit>
-  void for_each_operand(Word base, const Visit& visit) const {
-    for (const Word held : order_) {
+  void for_each_operand(Bits base, const Visit& visit) const {
+    for (const Bits held : order_) {
       for_each_sum(base, held, visit);
       for (const int sign : {1, -1}) {
-        if (const Word rest = split(base - Int128{held} * sign).base; rest != 0) visit(rest);
+        if (const Bits rest = split(base - Int128{held} * sign).base; rest != 0) visit(rest);
       }
     }
     for (const Factor& factor : factors_below(std::min(bits_, 64))) {
@@ -105,20 +105,20 @@ class Sharer {
     }
   }
 
-  void hold(Word base, const Addend& addend) {
+  void hold(Bits base, const Addend& addend) {
     if (!held_.try_emplace(base, addend).second) return;
     order_.push_back(base);
-    const auto mark = [&](Word sum) { filter_[filter_place(sum)] = true; };
-    for (const Word other : order_) {
+    const auto mark = [&](Bits sum) { filter_[filter_place(sum)] = true; };
+    for (const Bits other : order_) {
       for_each_sum(base, other, mark);
       for_each_sum(other, base, mark);
     }
   }
 
   // The pairs of held values whose sum is `base`.
-  std::vector<std::array<Addend, 2>> ways_to(Word base) const {
+  std::vector<std::array<Addend, 2>> ways_to(Bits base) const {
     std::vector<std::array<Addend, 2>> ways;
-    for (const Word held : order_) {
+    for (const Bits held : order_) {
       for (const int sign : {1, -1}) {
         const Split rest = split(base - Int128{held} * sign);
         if (held_.contains(rest.base))
@@ -128,12 +128,12 @@ class Sharer {
     return ways;
   }
 
-  bool is_in_reach(Word base) const {
+  bool is_in_reach(Bits base) const {
     return filter_[filter_place(base)] && !ways_to(base).empty();
   }
 
   // Takes the cheapest way, and holds the base with the sign that a constant wants.
-  void take(Word base) {
+  void take(Bits base) {
     const auto target = std::ranges::find(targets_, base, &Split::base);
     const int sign = target == targets_.end() ? 1 : target->sign;
     const auto cost = [&](const std::array<Addend, 2>& way) {
@@ -156,17 +156,17 @@ class Sharer {
   }
 
   // The base in reach that brings most constants within reach; 0 if none brings any.
-  Word most_helpful() const {
-    std::map<Word, std::vector<Word>> helped;
+  Bits most_helpful() const {
+    std::map<Bits, std::vector<Bits>> helped;
     for (const Split& target : targets_) {
       if (!is_missing(target.base)) continue;
-      for_each_operand(target.base, [&](Word operand) {
+      for_each_operand(target.base, [&](Bits operand) {
         if (!filter_[filter_place(operand)]) return;
-        std::vector<Word>& bases = helped[operand];
+        std::vector<Bits>& bases = helped[operand];
         if (!std::ranges::contains(bases, target.base)) bases.push_back(target.base);
       });
     }
-    std::pair<Word, std::size_t> best{0, 0};
+    std::pair<Bits, std::size_t> best{0, 0};
     for (const auto& [operand, bases] : helped) {
       if (bases.size() > best.second && is_missing(operand) && is_in_reach(operand)) {
         best = {operand, bases.size()};
@@ -198,11 +198,11 @@ class Sharer {
   }
 
   // Dropping the lowest digit always leaves a simpler operand, so this ends.
-  void take_by_operands(Word base) {
+  void take_by_operands(Bits base) {
     if (!is_missing(base)) return;
     if (ways_to(base).empty()) {
-      std::pair<int, Word> simplest{INT_MAX, 0};
-      for_each_operand(base, [&](Word operand) {
+      std::pair<int, Bits> simplest{INT_MAX, 0};
+      for_each_operand(base, [&](Bits operand) {
         simplest = std::min(simplest, {is_in_reach(operand) ? 0 : intricacy(operand), operand});
       });
       take_by_operands(simplest.second);
@@ -215,8 +215,8 @@ class Sharer {
   ChainBuilder builder_;
   std::vector<Split> targets_;  // a base of 0: the constant comes from its own chain
   int bits_ = 0;                // of the largest addend worth trying
-  std::unordered_map<Word, Addend> held_;
-  std::vector<Word> order_;  // the keys of held_, oldest first
+  std::unordered_map<Bits, Addend> held_;
+  std::vector<Bits> order_;  // the keys of held_, oldest first
   int filter_bits_ = 0;
   std::vector<bool> filter_;  // a hash of every base in reach is set, and of few others
 };
@@ -249,10 +249,10 @@ void share_steps(const StepForms& forms, std::span<const std::uint64_t> constant
 // Each different constant comes from a step of its own, no sooner than its own bound allows.
 int shared_lower_bound(const StepForms& forms, std::span<const std::uint64_t> constants,
                        std::span<const Chains> alone) {
-  std::map<Word, int> bound_of;
+  std::map<Bits, int> bound_of;
   int most = 0;
   for (std::size_t i = 0; i < constants.size(); ++i) {
-    const Word constant = forms.unbounded ? split(constants[i]).base : constants[i];
+    const Bits constant = forms.unbounded ? split(constants[i]).base : constants[i];
     int& bound = bound_of.try_emplace(constant, INT_MAX).first->second;
     bound = std::min(bound, alone[i].lower_bound);
     most = std::max(most, alone[i].lower_bound);

@@ -17,11 +17,11 @@ int latency(const Chain& chain, int quick_shift, bool single_issue) {
   const auto start = [&](int value, int shift) {
     return ready[value] + (shift > quick_shift ? 1 : 0);
   };
-  for (const ChainStep& step : chain.steps) {
+  for (const ShiftAdd& step : chain.steps) {
     const bool is_quick =
-        step.right_sign == 0 && step.left_sign > 0 && (step.left_shift == 1 || quick_shift > 0);
-    const int operands = std::max(start(step.left, is_quick ? 0 : step.left_shift),
-                                  start(step.right, step.right_shift));
+        step.right.sign == 0 && step.left.sign > 0 && (step.left.shift == 1 || quick_shift > 0);
+    const int operands = std::max(start(step.left.source, is_quick ? 0 : step.left.shift),
+                                  start(step.right.source, step.right.shift));
     ready.push_back(std::max(operands, single_issue ? ready.back() : 0) + 1);
   }
   return *std::ranges::max_element(ready);
@@ -31,9 +31,9 @@ int latency(const Chain& chain, int quick_shift, bool single_issue) {
 PerValue last_uses(const Chain& chain) {
   PerValue last(chain.steps.size() + 1, 0);
   int value = 0;
-  for (const ChainStep& step : chain.steps) {
-    last[step.left] = ++value;
-    if (step.right_sign != 0) last[step.right] = value;
+  for (const ShiftAdd& step : chain.steps) {
+    last[step.left.source] = ++value;
+    if (step.right.sign != 0) last[step.right.source] = value;
   }
   for (const int output : chain.outputs) last[output] = value + 1;
   return last;
@@ -57,11 +57,11 @@ int moves_needed(const Chain& chain, const PerValue& last_use) {
   int moves = 0;
   bool changes_register = false;
   int value = 0;
-  for (const ChainStep& step : chain.steps) {
+  for (const ShiftAdd& step : chain.steps) {
     ++value;
-    if (step.left_sign > 0 && step.right_sign >= 0 && step.left_shift <= 3) {
+    if (step.left.sign > 0 && step.right.sign >= 0 && step.left.shift <= 3) {
       changes_register = true;
-    } else if (last_use[step.left] > value) {
+    } else if (last_use[step.left.source] > value) {
       ++moves;
     }
   }
@@ -101,10 +101,8 @@ void Shortlist::offer(const Chain& chain) {
   const auto ranks = rankings(*forms_, chain);
   const bool first = places_.empty();
   places_.resize(ranks.size());
-  const auto subtractions =
-      static_cast<int>(std::ranges::count_if(chain.steps, [](const ChainStep& step) {
-        return step.left_sign < 0 || step.right_sign < 0;
-      }));
+  const auto subtractions = static_cast<int>(std::ranges::count_if(
+      chain.steps, [](const ShiftAdd& step) { return step.left.sign < 0 || step.right.sign < 0; }));
   for (std::size_t i = 0; i < ranks.size(); ++i) {
     Place& place = places_[i];
     if (first || std::tie(ranks[i], subtractions) < std::tie(place.rank, place.subtractions)) {

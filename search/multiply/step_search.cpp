@@ -11,45 +11,43 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 
 constexpr int deepest = 12;
 // Up to here, chains that only tie with the best are offered too, for the CPU to choose among.
 constexpr int most_steps_for_ties = 4;
 constexpr int work_of_a_chain = 100;
 
-ChainStep with_operands(ChainStep form, int left, int right) {
-  form.left = static_cast<std::uint16_t>(left);
-  form.right = static_cast<std::uint16_t>(right);
+ShiftAdd with_operands(ShiftAdd form, int left, int right) {
+  form.left.source = static_cast<std::int16_t>(left);
+  form.right.source = static_cast<std::int16_t>(right);
   return form;
 }
 
-bool commutes(const ChainStep& form) { return form.right_shift == 0 && form.right_sign > 0; }
+bool commutes(const ShiftAdd& form) { return form.right.shift == 0 && form.right.sign > 0; }
 
 // The set's steps with two operands, one for each shift.
-std::vector<ChainStep> binary_forms(const StepForms& forms) {
-  std::vector<ChainStep> steps;
-  for (int place = 0; place < forms.bits; ++place) {
-    const auto shift = static_cast<std::uint8_t>(place);
-    if (forms.takes(forms.add, shift)) steps.push_back({0, 0, 0, shift, 1, 1});
-    if (forms.takes(forms.subtract, shift)) steps.push_back({0, 0, 0, shift, 1, -1});
-    if (forms.takes(forms.reverse, shift) && shift != 0) steps.push_back({0, 0, 0, shift, -1, 1});
+std::vector<ShiftAdd> binary_forms(const StepForms& forms) {
+  std::vector<ShiftAdd> steps;
+  for (int shift = 0; shift < forms.bits; ++shift) {
+    if (forms.takes(forms.add, shift)) steps.push_back({{0, 0, 1}, {0, shift, 1}});
+    if (forms.takes(forms.subtract, shift)) steps.push_back({{0, 0, 1}, {0, shift, -1}});
+    if (forms.takes(forms.reverse, shift) && shift != 0)
+      steps.push_back({{0, 0, -1}, {0, shift, 1}});
   }
   return steps;
 }
 
-ChainStep unary_step(int source, int shift, std::int8_t sign) {
-  return {static_cast<std::uint16_t>(source), 0, static_cast<std::uint8_t>(shift), 0, sign, 0};
-}
+ShiftAdd unary_step(int source, int shift, int sign) { return {{source, shift, sign}, no_addend}; }
 
-bool is_shift(const ChainStep& step) { return step.right_sign == 0 && step.left_sign > 0; }
+bool is_shift(const ShiftAdd& step) { return step.right.sign == 0 && step.left.sign > 0; }
 
-unsigned operands_of(const ChainStep& step) {
-  return 1U << step.left | (step.right_sign != 0 ? 1U << step.right : 0U);
+unsigned operands_of(const ShiftAdd& step) {
+  return 1U << step.left.source | (step.right.sign != 0 ? 1U << step.right.source : 0U);
 }
 
 template <typename Visit>
-void for_each_bit(Word bits, const Visit& visit) {
+void for_each_bit(Bits bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
@@ -58,11 +56,11 @@ bool has_several(unsigned set) { return (set & (set - 1)) != 0; }
 // Holds a hash of each value put in, and so answers most questions about other values with a no.
 class Filter {
  public:
-  void add(Word value) { bits_[place(value)] = true; }
-  bool may_hold(Word value) const { return bits_[place(value)]; }
+  void add(Bits value) { bits_[place(value)] = true; }
+  bool may_hold(Bits value) const { return bits_[place(value)]; }
 
  private:
-  static std::size_t place(Word value) { return value * 0x9E37'79B9'7F4A'7C15 >> 53; }
+  static std::size_t place(Bits value) { return value * 0x9E37'79B9'7F4A'7C15 >> 53; }
   std::bitset<1 << 11> bits_;
 };
 
@@ -79,7 +77,7 @@ struct Prefix {
 // Values are shifted to the top of a word, so that they wrap as the constant does.
 class StepSearch {
  public:
-  StepSearch(const StepForms& forms, Word constant, int least_adders, std::int64_t most_work,
+  StepSearch(const StepForms& forms, Bits constant, int least_adders, std::int64_t most_work,
              Shortlist& shortlist)
       : bits_(forms.bits),
         binary_forms_(binary_forms(forms)),
@@ -89,7 +87,7 @@ class StepSearch {
         least_adders_(least_adders),
         most_work_(most_work),
         shortlist_(shortlist) {
-    values_[0] = Word{1} << (64 - bits_);
+    values_[0] = Bits{1} << (64 - bits_);
   }
 
   bool is_wanted(int length) const {
@@ -104,7 +102,7 @@ class StepSearch {
     work_left_ = allowance_;
     if (length == 1) {
       note_sums(1);
-      find_step(1, 0, target_, 0, [&](const ChainStep& step) { offer({&step, 1}); });
+      find_step(1, 0, target_, 0, [&](const ShiftAdd& step) { offer({&step, 1}); });
     } else {
       extend({});
     }
@@ -114,13 +112,13 @@ class StepSearch {
  private:
   bool stopped() const { return work_left_ < 0 || !is_wanted(length_); }
 
-  Word sum(const ChainStep& form, int left, int right) const {
-    return values_[left] * form.left_sign + (values_[right] << form.right_shift) * form.right_sign;
+  Bits sum(const ShiftAdd& form, int left, int right) const {
+    return values_[left] * form.left.sign + (values_[right] << form.right.shift) * form.right.sign;
   }
 
   void note_sums(int count) {
     Filter& sums = sums_[count] = sums_[count - 1];
-    for (const ChainStep& form : binary_forms_) {
+    for (const ShiftAdd& form : binary_forms_) {
       for (int other = 0; other < count; ++other) {
         sums.add(sum(form, count - 1, other));
         sums.add(sum(form, other, count - 1));
@@ -146,18 +144,18 @@ class StepSearch {
                    [&](int shift) { take(prefix, unary_step(left, shift, -1)); });
       for (int right = 0; right < prefix.values; ++right) {
         if ((prefix.due & ~(1U << left | 1U << right)) != 0) continue;
-        for (const ChainStep& form : binary_forms_) {
+        for (const ShiftAdd& form : binary_forms_) {
           if (!commutes(form) || left < right) take(prefix, with_operands(form, left, right));
         }
       }
     }
   }
 
-  void take(const Prefix& prefix, const ChainStep& step) {
+  void take(const Prefix& prefix, const ShiftAdd& step) {
     if (prefix.values == 1 && !stopped()) work_left_ = allowance_;
     --work_left_;
     const int last = prefix.values - 1;
-    const Word value = step_value(step, values_);
+    const Bits value = step_value(step, values_);
     const unsigned read = operands_of(step);
     const auto* const end = values_.cbegin() + prefix.values;
     if (value == 0 || std::find(values_.cbegin(), end, value) != end) return;
@@ -172,7 +170,7 @@ class StepSearch {
     values_[prefix.values] = value;
     const unsigned bit = 1U << prefix.values;
     extend({prefix.values + 1, (prefix.unread & ~read) | bit, shifts ? prefix.due | bit : 0,
-            prefix.shifts | (shifts ? bit : 0), prefix.unary + (step.right_sign == 0 ? 1 : 0),
+            prefix.shifts | (shifts ? bit : 0), prefix.unary + (step.right.sign == 0 ? 1 : 0),
             std::max(prefix.digits, digit_weight(value) + 1)});
   }
 
@@ -181,32 +179,32 @@ class StepSearch {
   void solve_last_two(const Prefix& prefix) {
     const int next = prefix.values;
     const bool two_shifts = has_several(prefix.due);
-    const auto need = [&](Word shifted_value, int shift, const ChainStep& last) {
+    const auto need = [&](Bits shifted_value, int shift, const ShiftAdd& last) {
       if (two_shifts && (operands_of(last) & prefix.due) == 0) return;
       if (std::countr_zero(shifted_value) < 64 - bits_ + shift) return;
       find_step(next, (prefix.unread & ~operands_of(last)) | prefix.due, shifted_value, shift,
-                [&](const ChainStep& step) { offer(std::array{step, last}); });
+                [&](const ShiftAdd& step) { offer(std::array{step, last}); });
     };
     if (!two_shifts && std::countr_zero(target_) > 64 - bits_) solve_sum_and_shift(prefix);
     for_each_bit(negate_, [&](int shift) { need(-target_, shift, unary_step(next, shift, -1)); });
-    for (const ChainStep& form : binary_forms_) {
-      const int shift = form.right_shift;
+    for (const ShiftAdd& form : binary_forms_) {
+      const int shift = form.right.shift;
       if (shift != 0) {
-        const Word factor = (Word(form.right_sign) << shift) + form.left_sign;
+        const Bits factor = (Bits(form.right.sign) << shift) + form.left.sign;
         need(target_ * odd_inverse(factor), 0, with_operands(form, next, next));
       }
       for (int other = 0; other < next; ++other) {
-        need((target_ - (values_[other] << shift) * form.right_sign) * form.left_sign, 0,
+        need((target_ - (values_[other] << shift) * form.right.sign) * form.left.sign, 0,
              with_operands(form, next, other));
         if (commutes(form)) continue;
-        need((target_ - values_[other] * form.left_sign) * form.right_sign, shift,
+        need((target_ - values_[other] * form.left.sign) * form.right.sign, shift,
              with_operands(form, other, next));
       }
     }
   }
 
   void solve_sum_and_shift(const Prefix& prefix) {
-    for_each_sum(prefix.values, prefix.unread, [&](const ChainStep& step, Word value) {
+    for_each_sum(prefix.values, prefix.unread, [&](const ShiftAdd& step, Bits value) {
       const int shift = std::countr_zero(target_) - std::countr_zero(value);
       if (shift <= 0 || value << shift != target_) return;
       offer(std::array{step, unary_step(prefix.values, shift, 1)});
@@ -216,16 +214,16 @@ class StepSearch {
   // Visits each step over the first `count` values that reads all of `unread`, and whose value is
   // `wanted` once shifted by `later`.
   template <typename Visit>
-  void find_step(int count, unsigned unread, Word wanted, int later, const Visit& visit) {
+  void find_step(int count, unsigned unread, Bits wanted, int later, const Visit& visit) {
     --work_left_;
     if (later != 0 || sums_[count].may_hold(wanted)) {
-      for_each_sum(count, unread, [&](const ChainStep& step, Word value) {
+      for_each_sum(count, unread, [&](const ShiftAdd& step, Bits value) {
         if (value << later == wanted) visit(step);
       });
     }
     if (has_several(unread) || wanted == 0) return;
     for_each_bit(unread != 0 ? unread : (1U << count) - 1, [&](int source) {
-      const Word value = values_[source] << later;
+      const Bits value = values_[source] << later;
       const int shift = std::countr_zero(wanted) - std::countr_zero(value);
       if (shift > 0 && value << shift == wanted) visit(unary_step(source, shift, 1));
       if (shift >= 0 && value << shift == -wanted && (negate_ >> shift & 1) != 0) {
@@ -241,14 +239,14 @@ class StepSearch {
       if (has_several(others)) continue;
       for_each_bit(others != 0 ? others : (1U << count) - 1, [&](int right) {
         --work_left_;
-        for (const ChainStep& form : binary_forms_) {
+        for (const ShiftAdd& form : binary_forms_) {
           visit(with_operands(form, left, right), sum(form, left, right));
         }
       });
     }
   }
 
-  void offer(std::span<const ChainStep> last_steps) {
+  void offer(std::span<const ShiftAdd> last_steps) {
     work_left_ -= work_of_a_chain;
     Chain chain{{steps_.begin(), steps_.begin() + length_ - std::ssize(last_steps)}, {length_}};
     chain.steps.insert(chain.steps.end(), last_steps.begin(), last_steps.end());
@@ -256,9 +254,9 @@ class StepSearch {
   }
 
   int bits_;
-  std::vector<ChainStep> binary_forms_;
+  std::vector<ShiftAdd> binary_forms_;
   Shifts negate_;
-  Word target_;
+  Bits target_;
   int target_digits_;
   int least_adders_;
   std::int64_t most_work_;
@@ -266,8 +264,8 @@ class StepSearch {
   std::int64_t work_left_ = 0;
   Shortlist& shortlist_;
   int length_ = 0;
-  std::array<ChainStep, deepest> steps_{};
-  std::array<Word, deepest + 1> values_{};
+  std::array<ShiftAdd, deepest> steps_{};
+  std::array<Bits, deepest + 1> values_{};
   std::array<Filter, deepest + 1> sums_{};  // by count: of the steps on two of so many values
 };
 

@@ -5,9 +5,9 @@
 #include "bench/report.hpp"
 #include "bench/timing_program.hpp"
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
 #include "solve/solve.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/process.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 
 namespace byconst::test {
 

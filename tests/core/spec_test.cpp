@@ -129,8 +129,8 @@ TEST_CASE("bounds hold on every input") {
   }
 }
 
-TEST_CASE("telling inputs keep the promise of exact()") {
-  const auto inputs = telling_inputs(make_problem(parse_spec("exact((x + 1) / 1000003)")), 30);
+TEST_CASE("probing inputs keep the promise of exact()") {
+  const auto inputs = probing_inputs(make_problem(parse_spec("exact((x + 1) / 1000003)")), 30);
   CHECK(inputs.size() > 20);
   for (const Int128 x : inputs) CHECK(static_cast<int>((x + 1) % 1000003) == 0);
 }

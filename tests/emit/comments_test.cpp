@@ -10,12 +10,12 @@
 #include "emit/explain.hpp"
 #include "emit/lifted.hpp"
 #include "emit/report.hpp"
+#include "machine/parse.hpp"
+#include "machine/parse/scanner.hpp"
+#include "read/assembly/lines.hpp"
 #include "solve/solve.hpp"
-#include "target/parse.hpp"
-#include "target/parse/scanner.hpp"
 #include "tests/emit/samples.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/read/assembly/lines.hpp"
 
 namespace byconst::test {
 namespace {
@@ -101,7 +101,7 @@ int check_notes(const Solution& solution, std::mt19937_64& random) {
   const Lifted lifted = lift(solution);
   const std::vector<std::string> notes = explain(solution);
   int claims = 0;
-  for (const Int128 x : telling_inputs(problem, 20)) {
+  for (const Int128 x : probing_inputs(problem, 20)) {
     std::vector<Uint128> unknowns(lifted.circuit.graph.unknown_names().size());
     std::ranges::generate(unknowns, std::ref(random));
     const std::vector<Uint128> values = evaluate(lifted.circuit.graph, x, unknowns);

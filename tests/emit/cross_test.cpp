@@ -7,16 +7,16 @@
 
 #include "bench/compare.hpp"
 #include "core/error.hpp"
-#include "core/process.hpp"
 #include "emit/lifted.hpp"
 #include "emit/report.hpp"
 #include "library/generate.hpp"
+#include "read/assembly.hpp"
+#include "read/harness.hpp"
+#include "system/process.hpp"
 #include "tests/emit/samples.hpp"
 #include "tests/emit/wrappers.hpp"
 #include "tests/support/catch.hpp"
 #include "verify/prove.hpp"
-#include "verify/read/assembly.hpp"
-#include "verify/read/harness.hpp"
 
 namespace byconst::test {
 namespace {

@@ -2,8 +2,8 @@
 #include <fmt/format.h>
 
 #include "bench/measure.hpp"
-#include "core/files.hpp"
 #include "library/generate.hpp"
+#include "system/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst::test {

@@ -3,13 +3,13 @@
 
 #include <csignal>
 
-#include "core/files.hpp"
-#include "core/process.hpp"
 #include "emit/lifted.hpp"
 #include "library/generate.hpp"
+#include "read/toolchain.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 #include "tests/emit/samples.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/read/toolchain.hpp"
 
 namespace byconst::test {
 namespace {
@@ -29,7 +29,7 @@ struct Vectors {
 void add_vectors(const Helper& helper, Language language, Vectors& vectors) {
   const Problem& problem = helper.problem();
   std::vector<std::string> inputs;
-  for (const Int128 x : telling_inputs(problem, random_inputs)) {
+  for (const Int128 x : probing_inputs(problem, random_inputs)) {
     inputs.push_back(literal(language, problem.type, x));
     for (const std::vector<BigInt> values = expected(problem, x).value();
          const BigInt& value : values) {

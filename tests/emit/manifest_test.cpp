@@ -1,7 +1,7 @@
 #include "emit/manifest.hpp"
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "system/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst {

@@ -4,9 +4,9 @@
 #include <tbb/parallel_for.h>
 
 #include "core/error.hpp"
-#include "core/process.hpp"
 #include "library/generate.hpp"
 #include "solve/solve.hpp"
+#include "system/process.hpp"
 #include "tests/emit/samples.hpp"
 #include "tests/emit/wrappers.hpp"
 #include "tests/support/catch.hpp"

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "core/process.hpp"
 #include "library/generate.hpp"
+#include "read/source.hpp"
+#include "system/process.hpp"
 #include "tests/emit/wrappers.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/source.hpp"
 
 namespace byconst::test {
 namespace {
@@ -31,7 +31,7 @@ Files generate(const std::vector<std::string>& definitions, const Options& optio
 // "stops", or the verdict on the compiled call's values and time.
 std::string outcome_on(const char* cpu, const std::string& header, const std::string& flags = "") {
   const std::string source = header + "uint64_t call(uint64_t x) { return f(x); }\n";
-  CodeFile file{"<stdin>", source, Notation::c, &find_cpu(cpu)};
+  CodeFile file{"<stdin>", source, SourceKind::c, &find_cpu(cpu)};
   file.function = "call";
   file.build.flags = split_command(flags);
   file.constant_time = true;

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "core/process.hpp"
 #include "emit/lifted.hpp"
+#include "read/harness.hpp"
+#include "system/process.hpp"
 #include "tests/emit/samples.hpp"
-#include "verify/read/harness.hpp"
 
 namespace byconst::test {
 
@@ -37,7 +37,7 @@ std::set<std::string> wrong_wrappers(const Cpu& cpu, const Unit& unit, const Com
   std::vector<MachineCall> calls;
   std::vector<Int128> inputs;
   for (const Wrapper& wrapper : unit.wrappers) {
-    for (const Int128 x : telling_inputs(wrapper.problem, 20)) {
+    for (const Int128 x : probing_inputs(wrapper.problem, 20)) {
       calls.push_back(
           {names.size(),
            entry_state(cpu, {wrapper.problem.type, wrapper.problem.result}, x, calls.size())});

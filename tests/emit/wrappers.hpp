@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "core/files.hpp"
 #include "emit/source.hpp"
-#include "verify/read/toolchain.hpp"
+#include "read/toolchain.hpp"
+#include "system/files.hpp"
 
 namespace byconst::test {
 

@@ -17,6 +17,6 @@ function(add_fuzzer name room)
 endfunction()
 
 add_fuzzer(spec core)
-add_fuzzer(cpu target)
-add_fuzzer(assembly verify)
+add_fuzzer(cpu machine)
+add_fuzzer(assembly read)
 add_fuzzer(manifest emit)

@@ -4,12 +4,13 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/process.hpp"
+#include "machine/family.hpp"
+#include "read/toolchain.hpp"
+#include "system/files.hpp"
+#include "system/process.hpp"
 #include "tests/isa/workload.hpp"
 #include "tests/support/catch.hpp"
 #include "verify/prove.hpp"
-#include "verify/read/toolchain.hpp"
 
 namespace byconst::test {
 namespace {
@@ -140,17 +141,17 @@ TEST_CASE("an object, and each listing of it, reads as its assembly does") {
     CHECK(prove_all(cpu, tasks, read_bytes(object), "object").proved == proved);
 
     std::vector<CommandLine> styles = {{"-dr"}, {"-drwSl"}};
-    if (cpu.isa->family == Family::x86_64) {
+    if (cpu.isa->family->name == "x86-64") {
       styles.push_back({"-dr", "-Mintel"});
       styles.push_back({"-d", "-Msuffix", "--no-show-raw-insn"});
       const std::string intel = run_checked(compile + CommandLine{"-S", "-masm=intel", "-o", "-"});
       CHECK(prove_all(cpu, tasks, intel, "-masm=intel").proved == proved);
     }
-    if (cpu.isa->family == Family::rv32) styles.push_back({"-dr", "-Mno-aliases,numeric"});
+    if (cpu.isa->family->name == "rv32") styles.push_back({"-dr", "-Mno-aliases,numeric"});
     for (const CommandLine& style : styles) {
       const std::string listing = run_checked(objdump_command(cpu) + style + CommandLine{object});
       // RV64's wide constants lie in a section that a listing does not show.
-      const int hidden = cpu.isa->family == Family::rv64 ? 1 : 0;
+      const int hidden = cpu.isa->family->name == "rv64" ? 1 : 0;
       CHECK(prove_all(cpu, tasks, listing, style.back()).proved >= proved - hidden);
     }
   }

@@ -7,10 +7,10 @@
 #include <sstream>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "read/assembly/lines.hpp"
+#include "read/source.hpp"
+#include "system/files.hpp"
 #include "tests/support/catch.hpp"
-#include "verify/read/assembly/lines.hpp"
-#include "verify/source.hpp"
 
 namespace byconst::test {
 namespace {

@@ -4,9 +4,10 @@
 #include <random>
 
 #include "core/error.hpp"
+#include "machine/assembly.hpp"
+#include "machine/family.hpp"
+#include "machine/row.hpp"
 #include "solve/solve.hpp"
-#include "target/assembly.hpp"
-#include "target/row.hpp"
 #include "tests/isa/workload.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/emulator.hpp"
@@ -50,7 +51,7 @@ struct Mutant {
 
 // Where the ABI leaves the bits above a result unspecified, they are no part of the verdict.
 bool is_right(const Cpu& cpu, const Problem& problem, Int128 x, Int128 got) {
-  const bool is_loose = cpu.isa->family == Family::aarch64 || cpu.isa->family == Family::x86_64;
+  const bool is_loose = cpu.isa->family->name == "aarch64" || cpu.isa->family->name == "x86-64";
   return BigInt(is_loose ? problem.result.wrap(got) : got) == expected(problem, x).value().at(0);
 }
 
@@ -80,10 +81,10 @@ TEST_CASE("what we print is proved, and with one change the verdict is the emula
         const std::string label = fmt::format("f{}", functions.size());
         const std::string source = assembly_file(*cpu.isa, *changed, label);
         const Circuit circuit = read_assembly("changed", source, request).circuit;
-        if (cpu.isa->family == Family::x86_64 && !circuit.obligations.empty()) continue;  // traps
+        if (cpu.isa->family->name == "x86-64" && !circuit.obligations.empty()) continue;  // traps
         mutants.push_back({&task, prove(problem, circuit), !circuit.graph.unknown_names().empty()});
         functions.push_back(
-            {label, source, {problem.type, problem.result}, telling_inputs(problem, 20)});
+            {label, source, {problem.type, problem.result}, probing_inputs(problem, 20)});
         if (const auto x = mutants.back().proof.failing_input) functions.back().inputs = {*x};
       }
     }

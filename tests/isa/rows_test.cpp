@@ -4,10 +4,12 @@
 #include <random>
 #include <sstream>
 
-#include "core/process.hpp"
-#include "target/assembly.hpp"
-#include "target/machine.hpp"
-#include "target/parse.hpp"
+#include "machine/assembly.hpp"
+#include "machine/definition.hpp"
+#include "machine/family.hpp"
+#include "machine/machine.hpp"
+#include "machine/parse.hpp"
+#include "system/process.hpp"
 #include "tests/isa/samples.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/emulator.hpp"
@@ -102,7 +104,7 @@ TEST_CASE("every row assembles to its size, and reads back from its text and fro
       if (!try_parse_instruction(isa, listed[i].text)) fail("cannot read " + listed[i].text);
       for (const bool intel : {false, true}) {
         const Program again = parse_instruction(isa, isa.print(all[i], {.intel = intel}),
-                                                {.thumb = isa.family != Family::a32});
+                                                {.compact = isa.family->name != "a32"});
         if (!is_branch && !same(all[i], again[0], isa)) fail("does not read back");
       }
     }
@@ -154,9 +156,9 @@ constexpr int index_value = 3;
 constexpr int memory_middle = 128;
 
 // One instruction, lifted once and then evaluated on states. A branch skips a second instruction.
-class Trial {
+class RowRun {
  public:
-  Trial(const Isa& isa, const Instruction& instruction, std::mt19937_64& random)
+  RowRun(const Isa& isa, const Instruction& instruction, std::mt19937_64& random)
       : isa_(isa), machine_(isa, circuit_, constants_) {
     for (std::uint8_t& byte : memory_) byte = static_cast<std::uint8_t>(random());
     prepare_memory(instruction);
@@ -265,7 +267,7 @@ class Trial {
   }
 
   std::vector<std::tuple<std::string, Flag, bool MachineFlags::*>> flags() const {
-    if (isa_.definition->print == print_riscv) return {};
+    if (isa_.family->name.starts_with("rv")) return {};
     return {{"the sign flag", Flag::negative, &MachineFlags::negative},
             {"the zero flag", Flag::zero, &MachineFlags::zero},
             {"the carry flag", Flag::carry, &MachineFlags::carry},
@@ -345,7 +347,7 @@ TEST_CASE("every row means what the emulator does") {
   for (const Cpu& cpu : cpus_with_every_row()) {
     const Isa& isa = *cpu.isa;
     std::mt19937_64 random(1);
-    std::vector<std::unique_ptr<Trial>> trials;
+    std::vector<std::unique_ptr<RowRun>> trials;
     std::vector<Snippet> snippets;
     for (const Row& row : isa.definition->rows) {
       const bool has_shifter = std::ranges::any_of(row.slots, [](const Slot& slot) {
@@ -356,7 +358,7 @@ TEST_CASE("every row means what the emulator does") {
         if (!can_run(isa, instruction)) continue;
         if (row.flow == Flow::jump) instruction.operands.back().value = std::ssize(trials);
         INFO(isa.print(instruction));
-        trials.push_back(std::make_unique<Trial>(isa, instruction, random));
+        trials.push_back(std::make_unique<RowRun>(isa, instruction, random));
         snippets.push_back(trials.back()->snippet);
       }
     }

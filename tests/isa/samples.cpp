@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <random>
 
+#include "machine/definition.hpp"
+#include "machine/family.hpp"
+
 namespace byconst::test {
 namespace {
 
@@ -34,8 +37,8 @@ class Sampler {
 
   bool can_be_conditional() const {
     if (row_.name == "b") return true;
-    if (isa_.family == Family::a32) return row_.name != "blx";
-    return isa_.family == Family::thumb2 && row_.timing != Timing::if_then &&
+    if (isa_.family->name == "a32") return row_.name != "blx";
+    return isa_.family->name == "thumb2" && row_.timing != Timing::if_then &&
            row_.guard == nullptr && row_.name != "muls";
   }
 
@@ -77,7 +80,7 @@ class Sampler {
 
   Operand address(const Slot& slot) {
     Operand at{Kind::memory, draw_register(slot.allowed, isa_.word_bits)};
-    const bool is_x86 = isa_.family == Family::x86_64;
+    const bool is_x86 = isa_.family->name == "x86-64";
     if (is_x86) at.bits = static_cast<std::uint8_t>(slot.bits);
     if (slot.indexes != 0 && below(2) == 0) {
       at.index = draw_register(slot.indexes, isa_.word_bits);
@@ -125,7 +128,7 @@ class Sampler {
 // The architectures call it unpredictable to transfer a base that moves, or to load one register
 // twice. Rows let that pass, since no tool writes it.
 bool is_unpredictable(const Isa& isa, const Instruction& instruction) {
-  if (isa.definition->print != print_arm) return false;
+  if (isa.definition->notation.immediate_mark != "#") return false;
   const Effects all = effects(instruction);
   const bool moves = std::ranges::any_of(instruction.operands, [](const Operand& operand) {
     return operand.writeback != Writeback::none;
@@ -149,7 +152,7 @@ std::vector<Cpu> cpus_with_every_row() {
   }
   Cpu newer = cpus[0];
   newer.name = "cortex-a15";
-  newer.isa = &Isa::get(Family::a32, feature_movw | feature_divide);
+  newer.isa = &find_isa("a32", {"movw", "divide"});
   newer.spelling = {{"-mcpu=cortex-a15", "-marm"}, {"-mcpu=cortex-a15", "-marm"}, "", "cortex-a15"};
   cpus.push_back(newer);
   return cpus;
@@ -205,7 +208,7 @@ Program sample_row(const Isa& isa, const Row& row, int count, RegisterSet avoide
 }
 
 std::string assembler_text(const Isa& isa, const Instruction& instruction) {
-  const bool needs_block = isa.family == Family::thumb2 &&
+  const bool needs_block = isa.family->name == "thumb2" &&
                            instruction.condition != Condition::always &&
                            mnemonic(instruction) != "b";
   const std::string block = "it " + std::string(condition_name(instruction.condition)) + "\n";

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "target/cpu.hpp"
-#include "target/row.hpp"
+#include "machine/cpu.hpp"
+#include "machine/row.hpp"
 
 namespace byconst::test {
 

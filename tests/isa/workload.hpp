@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/workload.hpp"
-#include "verify/read/assembly.hpp"
+#include "read/assembly.hpp"
 
 namespace byconst::test {
 

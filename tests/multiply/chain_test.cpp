@@ -12,31 +12,31 @@
 namespace byconst {
 namespace {
 
-using Word = std::uint64_t;
+using Bits = std::uint64_t;
 
-const Isa& arm() { return Isa::get(Family::a32, 0); }
-const Isa& aarch64() { return Isa::get(Family::aarch64, 0); }
-const Isa& rv32i() { return Isa::get(Family::rv32, 0); }
-const Isa& zba() { return Isa::get(Family::rv32, feature_zba); }
-const Isa& x86() { return Isa::get(Family::x86_64, 0); }
-const Isa& adders() { return Isa::get(Family::adders, 0); }
+const Cpu& arm() { return find_cpu("arm1176"); }
+const Cpu& aarch64() { return find_cpu("cortex-a53"); }
+const Cpu& rv32i() { return find_cpu("rv32i"); }
+const Cpu& zba() { return find_cpu("rv32im-zba"); }
+const Cpu& x86() { return find_cpu("zen3"); }
+const Cpu& adders() { return find_cpu("adders"); }
 
-bool is_one_instruction(const StepForms& forms, const ChainStep& step) {
-  if (step.right_sign == 0) return step.left_sign > 0 || forms.takes(forms.negate, step.left_shift);
-  if (step.left_shift != 0 || (step.left_sign < 0 && step.right_sign < 0)) return false;
-  const Shifts difference = step.left_sign < 0 ? forms.reverse : forms.subtract;
-  return forms.takes(step.left_sign == step.right_sign ? forms.add : difference, step.right_shift);
+bool is_one_instruction(const StepForms& forms, const ShiftAdd& step) {
+  if (step.right.sign == 0) return step.left.sign > 0 || forms.takes(forms.negate, step.left.shift);
+  if (step.left.shift != 0 || (step.left.sign < 0 && step.right.sign < 0)) return false;
+  const Shifts difference = step.left.sign < 0 ? forms.reverse : forms.subtract;
+  return forms.takes(step.left.sign == step.right.sign ? forms.add : difference, step.right.shift);
 }
 
-bool computes(const StepForms& forms, const Chain& chain, const std::vector<Word>& constants) {
+bool computes(const StepForms& forms, const Chain& chain, const std::vector<Bits>& constants) {
   std::vector<Uint128> values{1};
-  for (const ChainStep& step : chain.steps) {
+  for (const ShiftAdd& step : chain.steps) {
     const bool in_range =
-        forms.unbounded || std::max(step.left_shift, step.right_shift) < forms.bits;
+        forms.unbounded || std::max(step.left.shift, step.right.shift) < forms.bits;
     if (!in_range || !is_one_instruction(forms, step)) return false;
     values.push_back(step_value(step, values));
   }
-  return std::ranges::equal(chain.outputs, constants, [&](int output, Word constant) {
+  return std::ranges::equal(chain.outputs, constants, [&](int output, Bits constant) {
     return ((values.at(output) ^ constant) & forms.mask()) == 0;
   });
 }
@@ -47,18 +47,18 @@ struct Found {
 };
 
 // Checks every chain on the way.
-Found search(const Isa& isa, int bits, const std::vector<Word>& constants,
+Found search(const Cpu& cpu, int bits, const std::vector<Bits>& constants,
              const ChainLimits& limits = {}) {
-  const StepForms forms = step_forms(isa, bits);
-  const Chains found = find_chains(isa, bits, constants, limits);
+  const StepForms forms = step_forms(cpu, bits);
+  const Chains found = find_chains(forms, constants, limits);
   for (const Chain& chain : found.chains) {
     if (!computes(forms, chain, constants)) FAIL("a wrong chain for " << constants.front());
   }
   return {chain_length(forms, found.chains.front()), found.lower_bound};
 }
 
-int optimal_length(const Isa& isa, int bits, Word constant) {
-  const Found found = search(isa, bits, {constant});
+int optimal_length(const Cpu& cpu, int bits, Bits constant) {
+  const Found found = search(cpu, bits, {constant});
   if (found.lower_bound != found.length) FAIL("no proof of the length of " << constant);
   return found.length;
 }
@@ -73,7 +73,7 @@ class NaiveLengths {
   std::vector<int> lengths;  // depth + 1 for those that need more
 
  private:
-  void take(Word value) {
+  void take(Bits value) {
     value &= lengths.size() - 1;
     const int steps = static_cast<int>(values_.size());
     lengths[value] = std::min(lengths[value], steps);
@@ -85,7 +85,7 @@ class NaiveLengths {
     values_.pop_back();
   }
 
-  void combine(Word shifted, int shift, int count) {
+  void combine(Bits shifted, int shift, int count) {
     take(shifted);
     if (forms_.takes(forms_.negate, shift)) take(-shifted);
     for (int a = 0; a < count; ++a) {
@@ -97,54 +97,55 @@ class NaiveLengths {
 
   StepForms forms_;
   int depth_;
-  std::vector<Word> values_;
+  std::vector<Bits> values_;
 };
 
-void require_naive_lengths(const Isa& isa, int bits, int depth) {
-  const std::vector<int> lengths = NaiveLengths(step_forms(isa, bits), depth).lengths;
-  for (Word constant = 1; constant < lengths.size(); ++constant) {
-    CAPTURE(isa.family, bits, constant);
-    const int length = optimal_length(isa, bits, constant);
+void require_naive_lengths(const Cpu& cpu, int bits, int depth) {
+  const std::vector<int> lengths = NaiveLengths(step_forms(cpu, bits), depth).lengths;
+  for (Bits constant = 1; constant < lengths.size(); ++constant) {
+    CAPTURE(cpu.name, bits, constant);
+    const int length = optimal_length(cpu, bits, constant);
     REQUIRE(std::min(length, depth + 1) == lengths[constant]);
-    REQUIRE(estimate_steps(isa, bits, constant) >= search(isa, bits, {constant}, {1}).length);
+    REQUIRE(estimate_steps(step_forms(cpu, bits), constant) >=
+            search(cpu, bits, {constant}, {1}).length);
   }
 }
 
 // The least constant of each length from 1 on, among those up to `last`.
-std::vector<Word> first_constants(const Isa& isa, int bits, Word last) {
-  std::vector<Word> firsts;
-  for (Word constant = 1; constant <= last; ++constant) {
-    if (optimal_length(isa, bits, constant) > std::ssize(firsts)) firsts.push_back(constant);
+std::vector<Bits> first_constants(const Cpu& cpu, int bits, Bits last) {
+  std::vector<Bits> firsts;
+  for (Bits constant = 1; constant <= last; ++constant) {
+    if (optimal_length(cpu, bits, constant) > std::ssize(firsts)) firsts.push_back(constant);
   }
   return firsts;
 }
 
-std::vector<Word> random_odd_constants(int bits, int count) {
+std::vector<Bits> random_odd_constants(int bits, int count) {
   std::mt19937_64 random(bits);
-  std::vector<Word> constants(count);
-  for (Word& constant : constants) constant = random() >> (64 - bits) | 1;
+  std::vector<Bits> constants(count);
+  for (Bits& constant : constants) constant = random() >> (64 - bits) | 1;
   return constants;
 }
 
-TEST_CASE("step forms are read from the rows") {
-  const auto forms_of = [](const Isa& isa) {
-    const StepForms forms = step_forms(isa, isa.word_bits);
+TEST_CASE("step forms are read from the rules") {
+  const auto forms_of = [](const Cpu& cpu) {
+    const StepForms forms = step_forms(cpu, cpu.isa->word_bits);
     return std::array{forms.add, forms.subtract, forms.reverse, forms.negate};
   };
   using Forms = std::array<Shifts, 4>;
   CHECK(forms_of(arm()) == Forms{0xFFFFFFFF, 0xFFFFFFFF, 0xFFFFFFFF, 1});
-  CHECK(forms_of(Isa::get(Family::thumb2, 0)) == forms_of(arm()));
+  CHECK(forms_of(find_cpu("cortex-m3")) == forms_of(arm()));
   CHECK(forms_of(aarch64()) == Forms{all_shifts, all_shifts, 1, all_shifts});
   CHECK(forms_of(rv32i()) == Forms{1, 1, 1, 1});
-  CHECK(forms_of(Isa::get(Family::thumb1, 0)) == forms_of(rv32i()));
+  CHECK(forms_of(find_cpu("cortex-m0")) == forms_of(rv32i()));
   CHECK(forms_of(zba()) == Forms{15, 1, 1, 1});
   CHECK(forms_of(x86()) == forms_of(zba()));
 }
 
 TEST_CASE("lengths are those of a naive enumerator") {
   for (int bits = 1; bits <= 7; ++bits) {
-    for (const Isa* isa : {&arm(), &aarch64(), &rv32i(), &zba()}) {
-      require_naive_lengths(*isa, bits, 3);
+    for (const Cpu* cpu : {&arm(), &aarch64(), &rv32i(), &zba()}) {
+      require_naive_lengths(*cpu, bits, 3);
     }
   }
   require_naive_lengths(arm(), 12, 3);
@@ -154,9 +155,9 @@ TEST_CASE("lengths are those of a naive enumerator") {
 }
 
 TEST_CASE("the first constants of each length are the published ones") {
-  CHECK(first_constants(arm(), 32, 1374) == std::vector<Word>{2, 6, 22, 172, 1374});
-  CHECK(first_constants(adders(), 64, 14709) == std::vector<Word>{3, 11, 43, 683, 14709});
-  CHECK(first_constants(rv32i(), 32, 100) == std::vector<Word>{2, 3, 6, 11, 38, 87});
+  CHECK(first_constants(arm(), 32, 1374) == std::vector<Bits>{2, 6, 22, 172, 1374});
+  CHECK(first_constants(adders(), 64, 14709) == std::vector<Bits>{3, 11, 43, 683, 14709});
+  CHECK(first_constants(rv32i(), 32, 100) == std::vector<Bits>{2, 3, 6, 11, 38, 87});
   CHECK(optimal_length(rv32i(), 32, 614) == 7);
   CHECK(optimal_length(adders(), 64, 699829) == 6);
   CHECK(optimal_length(adders(), 64, 171398453) == 7);
@@ -170,7 +171,7 @@ TEST_CASE("an even constant can be cheaper than its odd part") {
 TEST_CASE("the atlas has Lefevre's sums, and the lengths of the unbounded search") {
   const AdderAtlas atlas(16);
   std::array<int, 17> sums{};
-  for (Word constant = 1; constant <= 1 << 16; ++constant) {
+  for (Bits constant = 1; constant <= 1 << 16; ++constant) {
     const std::optional<Chain> chain = atlas.chain(constant);
     if (chain && !computes(unbounded_forms, *chain, {constant})) FAIL(constant);
     const int length =
@@ -186,26 +187,26 @@ TEST_CASE("the atlas has Lefevre's sums, and the lengths of the unbounded search
 TEST_CASE("no random program is shorter than the search's") {
   std::mt19937_64 random(1);
   for (int trial = 0; trial < 240; ++trial) {
-    const Isa& isa = trial % 2 == 0 ? arm() : aarch64();
+    const Cpu& cpu = trial % 2 == 0 ? arm() : aarch64();
     const int length = trial < 200 ? 4 + trial % 4 / 2 : 6;
-    std::vector<Word> values{1};
+    std::vector<Bits> values{1};
     for (int step = 0; step < length; ++step) {
       std::array operands{values.back(), values[random() % values.size()]};
       if (random() % 2 == 0) std::swap(operands[0], operands[1]);
-      const Word shifted = operands[1] << random() % (isa.word_bits / 3);
+      const Bits shifted = operands[1] << random() % (cpu.isa->word_bits / 3);
       values.push_back(random() % 2 == 0 ? operands[0] + shifted : operands[0] - shifted);
     }
     CAPTURE(trial, values.back());
-    REQUIRE(optimal_length(isa, isa.word_bits, values.back()) <= length);
+    REQUIRE(optimal_length(cpu, cpu.isa->word_bits, values.back()) <= length);
   }
 }
 
 TEST_CASE("32-bit constants are optimal on Arm, and short on RV32I") {
-  for (const Word constant : random_odd_constants(32, 20)) {
+  for (const Bits constant : random_odd_constants(32, 20)) {
     CHECK(optimal_length(arm(), 32, constant) <= 7);
   }
   int total = 0;
-  for (const Word constant : random_odd_constants(32, 6)) {
+  for (const Bits constant : random_odd_constants(32, 6)) {
     const Found found = search(rv32i(), 32, {constant});
     CHECK(found.lower_bound >= 7);
     total += found.length;
@@ -215,26 +216,28 @@ TEST_CASE("32-bit constants are optimal on Arm, and short on RV32I") {
 
 TEST_CASE("64-bit constants") {
   CHECK(search(adders(), 64, {0x61C8864680B583EB}).length <= 10);
-  CHECK(search(adders(), 64, {~Word{0}}).length == 1);
-  CHECK(search(adders(), 64, {Word{1} << 63}).length == 0);
-  for (const Isa* isa : {&adders(), &aarch64(), &x86()}) {
-    for (const Word constant : random_odd_constants(64, 20)) {
-      CHECK(search(*isa, 64, {constant << constant % 7 / 2}, {3}).lower_bound >= 4);
+  CHECK(search(adders(), 64, {~Bits{0}}).length == 1);
+  CHECK(search(adders(), 64, {Bits{1} << 63}).length == 0);
+  for (const Cpu* cpu : {&adders(), &aarch64(), &x86()}) {
+    for (const Bits constant : random_odd_constants(64, 20)) {
+      CHECK(search(*cpu, 64, {constant << constant % 7 / 2}, {3}).lower_bound >= 4);
     }
   }
 }
 
 TEST_CASE("more effort is never worse, and threads change nothing") {
-  for (const Word constant : random_odd_constants(30, 4)) {
-    for (const Isa* isa : {&arm(), &zba()}) {
+  for (const Bits constant : random_odd_constants(30, 4)) {
+    for (const Cpu* cpu : {&arm(), &zba()}) {
       Found last{INT_MAX, 0};
       for (const int effort : {1, 3, 10, 30}) {
-        const Found found = search(*isa, 32, {constant}, {effort});
+        const Found found = search(*cpu, 32, {constant}, {effort});
         CHECK(found.length <= last.length);
         CHECK(found.lower_bound >= last.lower_bound);
         last = found;
       }
-      const auto chains = [&] { return find_chains(*isa, 32, {&constant, 1}, {30}).chains; };
+      const auto chains = [&] {
+        return find_chains(step_forms(*cpu, 32), {&constant, 1}, {30}).chains;
+      };
       CHECK(tbb::task_arena(1).execute(chains) == chains());
     }
   }
@@ -244,14 +247,14 @@ TEST_CASE("several constants share steps, and are never worse than apart") {
   const Found pair = search(adders(), 64, {23, 81});
   CHECK((pair.length == 3 && pair.lower_bound == 3));
   CHECK(search(arm(), 32, {3, 3, 1, 6}).length == 2);
-  for (const Isa* isa : {&adders(), &arm(), &aarch64(), &rv32i(), &x86()}) {
+  for (const Cpu* cpu : {&adders(), &arm(), &aarch64(), &rv32i(), &x86()}) {
     for (const auto& [bits, count] : {std::pair{10, 32}, {20, 3}, {32, 6}}) {
-      std::vector<Word> constants = random_odd_constants(bits, count);
+      std::vector<Bits> constants = random_odd_constants(bits, count);
       constants[0] *= 4;
       constants[1] = -constants[1];
       int apart = 0;
-      for (const Word constant : constants) apart += search(*isa, 32, {constant}, {2}).length;
-      const Found together = search(*isa, 32, constants, {2});
+      for (const Bits constant : constants) apart += search(*cpu, 32, {constant}, {2}).length;
+      const Found together = search(*cpu, 32, constants, {2});
       CHECK(together.length <= (count == 32 ? apart * 2 / 3 : apart));
       CHECK(together.lower_bound <= together.length);
     }

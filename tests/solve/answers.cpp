@@ -7,8 +7,8 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "machine/assembly.hpp"
 #include "solve/solve.hpp"
-#include "target/assembly.hpp"
 #include "tests/support/emulator.hpp"
 
 namespace byconst::test {
@@ -17,7 +17,7 @@ namespace {
 // A refusal has cause if the input that it names gives a value outside the result type.
 bool has_cause(const Problem& problem, const std::string& message) {
   const std::string opening = "at x = ";
-  if (!message.starts_with(opening)) return telling_inputs(problem, 100).empty();
+  if (!message.starts_with(opening)) return probing_inputs(problem, 100).empty();
   const BigInt x =
       parse_integer(message.substr(opening.size(), message.find(',') - opening.size()));
   return misfit(problem, static_cast<Int128>(x)).has_value();

@@ -1,5 +1,5 @@
 // One problem for each trick that the compilers know and a plain search would miss.
-#include "target/assembly.hpp"
+#include "machine/assembly.hpp"
 #include "tests/solve/answers.hpp"
 #include "tests/support/catch.hpp"
 

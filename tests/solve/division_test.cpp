@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/split.hpp>
 #include <fstream>
 
-#include "search/divide/fence.hpp"
-#include "target/lift.hpp"
+#include "machine/lift.hpp"
+#include "search/divide/multipliers.hpp"
 #include "tests/solve/answers.hpp"
 #include "tests/support/catch.hpp"
 
@@ -31,7 +31,7 @@ Interval offsets_by_inspection(const Division& division, int m, int k) {
   return offsets;
 }
 
-TEST_CASE("the fence has the whole polygon and nothing more") {
+TEST_CASE("the polygon has the whole polygon and nothing more") {
   std::mt19937 random(7);
   const auto from = [&](int lo, int hi) { return lo + static_cast<int>(random() % (hi - lo + 1)); };
   for (int round = 0; round < 400; ++round) {
@@ -43,7 +43,7 @@ TEST_CASE("the fence has the whole polygon and nothing more") {
                             {from(-150, -1), from(0, 300)}};
     const int k = from(0, 14);
     const auto m = static_cast<int>(division.a * power_of_two(k) / d) + from(-2, 2);
-    REQUIRE(Fence(division, 0).offsets(m, k) == offsets_by_inspection(division, m, k));
+    REQUIRE(Multipliers(division, 0).offsets(m, k) == offsets_by_inspection(division, m, k));
   }
 }
 
@@ -83,7 +83,7 @@ TEST_CASE("edge divisors are right in the emulator") {
       for (const char* form :
            {"x / {0}, x % {0}", "floor(x / -{0}), mod(x, {0})", "round(x / {0})"}) {
         const Cpu* cpu = cpus[++turn % cpus.size()];
-        if (cpu->isa->family != Family::adders)
+        if (!cpu->isa->is_model)
           questions.push_back(
               {cpu->name, fmt::format(fmt::runtime(form), size.str()), type, {}, quick});
       }
@@ -97,7 +97,7 @@ TEST_CASE("edge divisors are right in the emulator") {
 TEST_CASE("ranges of one value, and divisors wider than the input, are right on every CPU") {
   std::vector<Question> questions;
   for (const Cpu* cpu : known_cpus()) {
-    if (cpu->isa->family == Family::adders) continue;
+    if (cpu->isa->is_model) continue;
     const Settings small{.goal = Goal::size, .effort = 1};
     questions.push_back({cpu->name, "x % 3 == 0", {8, false}, Range{255, 255}, small});
     questions.push_back({cpu->name, "x % (1 << 64) == 0", {64, false}, Range{0, 1LL << 35}, small});

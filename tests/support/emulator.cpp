@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "core/process.hpp"
+#include "machine/family.hpp"
+#include "system/process.hpp"
 
 namespace byconst::test {
 namespace {
 
-bool is_arm(const Cpu& cpu) { return cpu.isa->family <= Family::thumb2; }
+bool is_arm(const Cpu& cpu) { return cpu.isa->family->architecture == "Arm"; }
 
 std::vector<MachineState> assemble_and_run(const Cpu& cpu, const std::string& source,
                                            const std::vector<std::string>& names,
@@ -67,7 +68,7 @@ std::vector<std::string> find_faults(const Cpu& cpu, std::span<const AssemblyAns
     functions.push_back({name,
                          source,
                          {problem.type, problem.result, count},
-                         telling_inputs(problem, random_inputs)});
+                         probing_inputs(problem, random_inputs)});
   }
   const std::vector<FunctionRun> runs = run_functions(cpu, functions);
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/problem.hpp"
-#include "verify/read/harness.hpp"
+#include "read/harness.hpp"
 
 namespace byconst::test {
 
@@ -34,7 +34,7 @@ struct AssemblyAnswer {
   Problem problem;
 };
 
-// One line for each function that differs from exact arithmetic on telling_inputs(), or that
+// One line for each function that differs from exact arithmetic on probing_inputs(), or that
 // spoils its caller's registers.
 std::vector<std::string> find_faults(const Cpu& cpu, std::span<const AssemblyAnswer> answers,
                                      int random_inputs = 50);

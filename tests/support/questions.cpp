@@ -4,7 +4,7 @@
 
 #include <random>
 
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst::test {
 namespace {
@@ -13,7 +13,7 @@ class Dealer {
  public:
   explicit Dealer(std::uint64_t seed) : random_(seed) {
     for (const Cpu* cpu : known_cpus()) {
-      if (cpu->isa->family != Family::adders) cpus_.push_back(cpu->name);
+      if (!cpu->isa->is_model) cpus_.push_back(cpu->name);
     }
   }
 

@@ -6,13 +6,13 @@
 #include <boost/algorithm/string.hpp>
 
 #include "core/error.hpp"
-#include "core/process.hpp"
+#include "machine/sets/adders/adders.hpp"
 #include "solve/adders.hpp"
 #include "solve/solve.hpp"
+#include "system/process.hpp"
 #include "tables/lookup.hpp"
 #include "tables/rows.hpp"
 #include "tables/saved.hpp"
-#include "target/isa/adders.hpp"
 #include "tests/support/catch.hpp"
 #include "verify/linear_forms.hpp"
 
@@ -137,7 +137,7 @@ TEST_CASE("a bad row is named before anything is written") {
 TEST_CASE("saved tables of every CPU are proved again") {
   for (const Cpu* cpu : known_cpus()) {
     CAPTURE(cpu->name);
-    const bool divides = cpu->isa->family != Family::adders;
+    const bool divides = !cpu->isa->is_model;
     const TableRequest rows =
         request(divides ? "x / c, x % c" : "-x * c", "-7,1,10,16", cpu->name, {.effort = 1}, "i32");
     CHECK(check(table(rows)) == std::pair{4, 0});

@@ -1,9 +1,9 @@
 // The expected cycles are worked out by hand from each CPU's sources.
-#include "target/cost.hpp"
+#include "machine/cost.hpp"
 
 #include <sstream>
 
-#include "target/parse.hpp"
+#include "machine/parse.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst {
@@ -76,6 +76,31 @@ TEST_CASE("an out-of-order core takes its critical path, with constants off it")
   CHECK(cycles("zen3", "mulx %rax, %rax, %rax") == 4);
   CHECK(cycles("zen3", "mov $10, %eax; mul %rdi; mov %rdx, %rax") == 4);
   CHECK(cycles("zen3", "mov $1, %eax; mov $2, %ecx; mov $3, %edx; mov $4, %esi; inc %edi") == 2);
+}
+
+TEST_CASE("out of order, instructions that are ready together contend for ports") {
+  const std::string shifts = "rorx $1, %rdi, %rax; rorx $2, %rdi, %rcx; rorx $3, %rdi, %rdx; ";
+  const std::string tail = "imul %rdx, %rdx";
+  CHECK(cycles("zen5", shifts + tail) == 4);
+  CHECK(cycles("skylake", shifts + tail) == 5);  // the third waits for one of two shifters
+  // On Zen 3, each second of a pair has a quarter's chance of finding its ALU taken.
+  std::string pairs;
+  for (int i = 0; i < 4; ++i)
+    pairs += "lea 1(%rdi), %rax; lea 2(%rdi), %rcx; lea (%rax,%rcx), %rdi; ";
+  CHECK(cycles("skylake", pairs + tail) == 8);
+  CHECK(cycles("zen3", pairs + tail) == 9);
+}
+
+TEST_CASE("classes that look alike cost what their sources say") {
+  CHECK(cycles("zen3", "lea (%rdi,%rdi,8), %rax") == 1);
+  CHECK(cycles("skylake", "shld $3, %rdi, %rdi") == 3);
+  CHECK(cycles("cortex-a53", "madd x0, x0, x0, x0") == 5);
+  CHECK(cycles("cortex-a53", "msub x0, x0, x0, x0") == 4);
+  CHECK(cycles("neoverse-n1", "eor x0, x0, x0, lsr #7") == 1);
+  CHECK(cycles("neoverse-n1", "add x0, x0, x0, lsr #7") == 2);
+  CHECK(cycles("neoverse-n1", "bfi x0, x0, #3, #4") == 2);
+  CHECK(cycles("cortex-m7", "ubfx r0, r0, #3, #4") == 2);
+  CHECK(cycles("cortex-m7", "uxth r0, r0") == 1);
 }
 
 TEST_CASE("equal literals share a word, and hoisted instructions cost nothing") {

@@ -1,8 +1,8 @@
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 #include "core/error.hpp"
-#include "core/files.hpp"
-#include "target/cpu_file.hpp"
+#include "machine/cpu_file.hpp"
+#include "system/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst {
@@ -83,7 +83,7 @@ TEST_CASE("a bad CPU file is refused at its line") {
       {"format = 1\nname = 'a'\nfamily = 'thumb1'\ntiming.alu.latency = 1",
        "f:1: [timing] needs a line like multiply"},
       {start + "features = ['zba']", "f:4: thumb1 has no feature 'zba'"},
-      {start + "short_forward_branches = true", "f:4: 'short_forward_branches' is only for RISC-V"},
+      {start + "short_forward_branches = true", "f:4: 'short_forward_branches' is not for thumb1"},
       {start + "issue_width = 0", "f:4: expected a whole number from 1"},
       {start + "[timing]\nmultipy = { latency = 1 }", "f:5: unknown key 'multipy'"},
       {start + "[timing]\nalu = { latency = -1 }", "f:5: expected a whole number from 0"},

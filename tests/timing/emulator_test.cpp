@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "core/error.hpp"
+#include "machine/family.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst::test {
@@ -35,7 +36,7 @@ AssemblyAnswer answer(const std::string& name, const std::string& body, const Cp
                       const Problem& problem) {
   return {name,
           fmt::format("{0}\n.global {1}\n.type {1}, %function\n{1}: {2}\n",
-                      cpu.isa->family <= Family::thumb2 ? ".syntax unified" : "", name, body),
+                      cpu.isa->family->architecture == "Arm" ? ".syntax unified" : "", name, body),
           problem};
 }
 

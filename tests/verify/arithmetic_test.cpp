@@ -1,5 +1,5 @@
 // Printed arithmetic is read by its language's rules, so a slip in printing it cannot be proved.
-#include "verify/read/arithmetic.hpp"
+#include "read/arithmetic.hpp"
 
 #include "tests/support/catch.hpp"
 #include "verify/prove.hpp"

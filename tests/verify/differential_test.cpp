@@ -5,10 +5,10 @@
 
 #include <random>
 
+#include "read/harness.hpp"
+#include "read/source.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/verify/random_files.hpp"
-#include "verify/read/harness.hpp"
-#include "verify/source.hpp"
 
 namespace byconst::test {
 namespace {
@@ -52,7 +52,7 @@ Result try_file(const Cpu& cpu, bool is_c, std::mt19937_64& random) {
   const TemporaryFolder folder;
   const std::string text = is_c ? random_c(random) : random_assembly(cpu, random);
   CodeFile file{folder.write(is_c ? "f.c" : "f.S", text), text,
-                is_c ? Notation::c : Notation::assembly, &cpu};
+                is_c ? SourceKind::c : SourceKind::assembly, &cpu};
   file.function = "f";
   CommandLine compiler = gcc_command(cpu) + CommandLine{"-O2"};
   if (is_c && random() % 2 == 0) {

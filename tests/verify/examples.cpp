@@ -10,20 +10,20 @@ BigInt pow2(int exponent) { return power_of_two(exponent); }
 int twos(const BigInt& d) { return static_cast<int>(lsb(d)); }
 
 // Granlund and Montgomery's add-and-halve form.
-Word by_magic(Word x, const BigInt& d) {
+TermWord by_magic(TermWord x, const BigInt& d) {
   const int shift = bit_length(d - 1);
-  const Word t = x.high_product(pow2(x.bits()) * (pow2(shift) - d) / d + 1);
+  const TermWord t = x.high_product(pow2(x.bits()) * (pow2(shift) - d) / d + 1);
   return (((x - t) >> 1) + t) >> (shift - 1);
 }
 
-Word by_signed_magic(Word x, const BigInt& d) {
+TermWord by_signed_magic(TermWord x, const BigInt& d) {
   const int shift = bit_length(d - 1);
   const BigInt m = pow2(x.bits() + shift - 1) / d + 1 - pow2(x.bits());
   return (x + x.high_product(m, Op::sext)).asr(shift - 1) - x.sign();
 }
 
 // The least shift that is exact up to `most`, which leaves no slack in the error bound.
-Word by_tight_magic(Word x, const BigInt& d, const BigInt& most) {
+TermWord by_tight_magic(TermWord x, const BigInt& d, const BigInt& most) {
   const BigInt last = most - (most + 1) % d;
   int k = 0;
   while ((ceil_div(pow2(k), d) * d - pow2(k)) * last >= pow2(k)) ++k;
@@ -32,13 +32,13 @@ Word by_tight_magic(Word x, const BigInt& d, const BigInt& most) {
   return ((x.to(width) * m) >> k).to(x.bits());
 }
 
-Word rotated_inverse(Word x, const BigInt& d, const BigInt& bias = 0) {
-  const Word y = x * modular_inverse(d >> twos(d), pow2(x.bits())) + bias;
+TermWord rotated_inverse(TermWord x, const BigInt& d, const BigInt& bias = 0) {
+  const TermWord y = x * modular_inverse(d >> twos(d), pow2(x.bits())) + bias;
   return twos(d) == 0 ? y : (y >> twos(d)) | (y << (x.bits() - twos(d)));
 }
 
-Word times(Word q, const BigInt& d) {
-  Word sum = q.number(0);
+TermWord times(TermWord q, const BigInt& d) {
+  TermWord sum = q.number(0);
   for (int bit = 0; bit < bit_length(d); ++bit) {
     if (bit_test(d, bit)) sum = sum + (q << bit);
   }
@@ -47,7 +47,7 @@ Word times(Word q, const BigInt& d) {
 
 // A quotient that may fall short, and the largest remainder that it leaves.
 struct Estimate {
-  Word q;
+  TermWord q;
   BigInt most;
 };
 
@@ -70,25 +70,25 @@ std::pair<Value, BigInt> series(Value x, const BigInt& d, const BigInt& most, in
   return {sum >> shift, slope + d * (pow2(shift) + count) / pow2(shift)};
 }
 
-Estimate by_series(Word x, const BigInt& d, const BigInt& most) {
+Estimate by_series(TermWord x, const BigInt& d, const BigInt& most) {
   const auto [q, left] = series(x, d, most, 5);
   return {q, left};
 }
 
-Estimate by_low_multiply(Word x, const BigInt& d, const BigInt& most) {
+Estimate by_low_multiply(TermWord x, const BigInt& d, const BigInt& most) {
   const int drop = std::max(0, bit_length(most) - 16);
   const int k = 15 + bit_length(d) - 1;
   const BigInt m = pow2(k) / d;
-  const Word product = (x >> drop) * m;
+  const TermWord product = (x >> drop) * m;
   const BigInt slope = most - most * d * m / pow2(k);
   return {k >= drop ? product >> (k - drop) : product << (drop - k), slope + pow2(drop) + d};
 }
 
-using Stage = Estimate (*)(Word, const BigInt&, const BigInt&);
+using Stage = Estimate (*)(TermWord, const BigInt&, const BigInt&);
 
 // Estimates while they gain, then conditional subtractions by masks and by selects in turn.
-Word by_stages(Word x, const BigInt& d, BigInt most, Stage stage) {
-  Word q = x.number(0);
+TermWord by_stages(TermWord x, const BigInt& d, BigInt most, Stage stage) {
+  TermWord q = x.number(0);
   while (most >= 8 * d) {
     const Estimate estimate = stage(x, d, most);
     if (estimate.most > most / 2) break;
@@ -97,15 +97,15 @@ Word by_stages(Word x, const BigInt& d, BigInt most, Stage stage) {
     most = estimate.most;
   }
   for (int bit = bit_length(most / d); bit-- > 0;) {
-    const Word less = x - (d << bit);
-    const Word fits = x.below(d << bit) ^ 1;
+    const TermWord less = x - (d << bit);
+    const TermWord fits = x.below(d << bit) ^ 1;
     q = q + (fits << bit);
     x = bit % 2 == 0 ? fits.choose(less, x) : less + ((fits - 1) & (d << bit));
   }
   return q;
 }
 
-Word by_folds(Word x, const BigInt& d) {
+TermWord by_folds(TermWord x, const BigInt& d) {
   BigInt most = low_mask(x.bits());
   while (bit_length(most) > bit_length(d) + 6) {
     const int k = (bit_length(most) + bit_length(d)) / 2;
@@ -117,10 +117,10 @@ Word by_folds(Word x, const BigInt& d) {
 
 // The high word, then the low one in two digits of 16 bits.
 Pair by_long_division(Pair x, const BigInt& d) {
-  const Word top = by_tight_magic(x.hi, d, low_mask(32));
-  const Word first = ((x.hi - top * d) << 16) | (x.lo >> 16);
-  const Word middle = by_tight_magic(first, d, d * 65536 - 1);
-  const Word second = ((first - middle * d) << 16) + (x.lo & 0xFFFF);
+  const TermWord top = by_tight_magic(x.hi, d, low_mask(32));
+  const TermWord first = ((x.hi - top * d) << 16) | (x.lo >> 16);
+  const TermWord middle = by_tight_magic(first, d, d * 65536 - 1);
+  const TermWord second = ((first - middle * d) << 16) + (x.lo & 0xFFFF);
   return {(middle << 16) | by_tight_magic(second, d, d * 65536 - 1), top};
 }
 
@@ -151,8 +151,8 @@ Pair by_doubling_series(Pair x, const BigInt& d) {
 
 // What Clang does where 2^32 is 1 modulo d: an end-around carry, then an exact division.
 Pair by_fold_and_inverse(Pair x, const BigInt& d) {
-  const Word sum = x.lo + x.hi;
-  const Word folded = sum + sum.below(x.lo);
+  const TermWord sum = x.lo + x.hi;
+  const TermWord folded = sum + sum.below(x.lo);
   const Pair multiple = x - Pair::narrow(folded - by_tight_magic(folded, d, low_mask(32)) * d);
   const BigInt inverse = modular_inverse(d, pow2(64));
   const BigInt low = inverse & low_mask(32);
@@ -160,15 +160,15 @@ Pair by_fold_and_inverse(Pair x, const BigInt& d) {
           multiple.lo.high_product(low) + multiple.lo * (inverse >> 32) + multiple.hi * low};
 }
 
-using Code = std::function<Word(Word)>;
+using Code = std::function<TermWord(TermWord)>;
 
 Code on_pair(Pair (*method)(Pair, const BigInt&), const BigInt& d) {
-  return [=](Word x) { return method(Pair::of(x), d).joined(); };
+  return [=](TermWord x) { return method(Pair::of(x), d).joined(); };
 }
 
 Code on_signed_pair(Pair (*method)(Pair, const BigInt&), const BigInt& d) {
-  return [=](Word x) {
-    const Word sign = Pair::of(x).hi.sign();
+  return [=](TermWord x) {
+    const TermWord sign = Pair::of(x).hi.sign();
     const auto negate = [&](Pair v) { return Pair{v.lo ^ sign, v.hi ^ sign} - Pair{sign, sign}; };
     return negate(method(negate(Pair::of(x)), d)).joined();
   };
@@ -182,38 +182,38 @@ class Catalogue {
     const BigInt most = low_mask(bits);
     const std::string u = fmt::format("u{}", bits);
     const std::string i = fmt::format("i{}", bits);
-    const auto staged = [=](Word x) { return by_stages(x, d, most, by_series); };
-    add("add and halve", "x / {}", d, u, [=](Word x) { return by_magic(x, d); });
-    add("signed magic", "x % {}", d, i, [=](Word x) { return x - by_signed_magic(x, d) * d; });
+    const auto staged = [=](TermWord x) { return by_stages(x, d, most, by_series); };
+    add("add and halve", "x / {}", d, u, [=](TermWord x) { return by_magic(x, d); });
+    add("signed magic", "x % {}", d, i, [=](TermWord x) { return x - by_signed_magic(x, d) * d; });
     add("series", "x / {}", d, u, staged);
     add("signed series", "floor(x / {})", d, i,
-        [=](Word x) { return staged(x ^ x.sign()) ^ x.sign(); });
-    add("folds", "x % {}", d, u, [=](Word x) { return by_folds(x, d); });
-    add("divide instruction", "x / {}", d, i, [=](Word x) { return x.apply(Op::sdiv, d); });
+        [=](TermWord x) { return staged(x ^ x.sign()) ^ x.sign(); });
+    add("folds", "x % {}", d, u, [=](TermWord x) { return by_folds(x, d); });
+    add("divide instruction", "x / {}", d, i, [=](TermWord x) { return x.apply(Op::sdiv, d); });
     add("exact", "exact(x / {})", d, i,
-        [=](Word x) { return x.asr(twos(d)) * modular_inverse(d >> twos(d), most + 1); });
+        [=](TermWord x) { return x.asr(twos(d)) * modular_inverse(d >> twos(d), most + 1); });
     add("rotate", "x % {} == 2", d, u,
-        [=](Word x) { return rotated_inverse(x - 2, d).below((most - 2) / d + 1); });
-    add("signed rotate", "x % {} == 0", d, i, [=](Word x) {
+        [=](TermWord x) { return rotated_inverse(x - 2, d).below((most - 2) / d + 1); });
+    add("signed rotate", "x % {} == 0", d, i, [=](TermWord x) {
       const BigInt half = most / 2 / d;
       return rotated_inverse(x, d, half << twos(d)).below(2 * half + 1);
     });
-    add("mask or compare", "x % {} != 0", d, u, [=](Word x) {
+    add("mask or compare", "x % {} != 0", d, u, [=](TermWord x) {
       const BigInt odd = d >> twos(d);
-      const Word beyond = x.number(most / odd).below(rotated_inverse(x, odd));
+      const TermWord beyond = x.number(most / odd).below(rotated_inverse(x, odd));
       return x.number(0).below((x & (pow2(twos(d)) - 1)) | beyond);
     });
   }
 
   void add_32_bits(const BigInt& d) {
     add("tight magic", "x / {}", d, "u32",
-        [=](Word x) { return by_tight_magic(x, d, low_mask(32)); });
+        [=](TermWord x) { return by_tight_magic(x, d, low_mask(32)); });
     add("low multiplies", "x / {}", d, "u32",
-        [=](Word x) { return by_stages(x, d, low_mask(32), by_low_multiply); });
+        [=](TermWord x) { return by_stages(x, d, low_mask(32), by_low_multiply); });
     add("fraction", "x % {}", d, "u32",
-        [=](Word x) { return (x.to(64) * ceil_div(pow2(64), d)).high_product(d).to(32); });
-    add("unknown upper half", "x / {}", d, "u32", [=](Word x) {
-      const Word upper{x.graph, x.graph->unknown("x0", 64)};
+        [=](TermWord x) { return (x.to(64) * ceil_div(pow2(64), d)).high_product(d).to(32); });
+    add("unknown upper half", "x / {}", d, "u32", [=](TermWord x) {
+      const TermWord upper{x.graph, x.graph->unknown("x0", 64)};
       return by_magic((((upper << 32) | x.to(64)) << 32 >> 32).to(32), d);
     });
   }
@@ -246,11 +246,11 @@ std::vector<Example> examples() {
     catalogue.add_any_width(d, 64);
     catalogue.add_pairs(d);
   }
-  catalogue.all.push_back({"one digit", "x / 10000 % 10", "u32", [](Word x) {
-                             const auto tenth = [](Word v) {
+  catalogue.all.push_back({"one digit", "x / 10000 % 10", "u32", [](TermWord x) {
+                             const auto tenth = [](TermWord v) {
                                return by_stages(v, 10, low_mask(32), by_series);
                              };
-                             const Word q = by_stages(x, 10000, low_mask(32), by_series);
+                             const TermWord q = by_stages(x, 10000, low_mask(32), by_series);
                              return q - tenth(q) * 10;
                            }});
   return catalogue.all;

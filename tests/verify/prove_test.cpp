@@ -9,7 +9,7 @@
 #include <set>
 #include <sstream>
 
-#include "core/process.hpp"
+#include "system/process.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/verify/word.hpp"
 #include "verify/claim.hpp"
@@ -26,7 +26,8 @@ struct Job {
   Problem problem;
   Circuit circuit;
 
-  Job(const std::string& spec, const std::string& type, const std::function<Word(Word)>& code)
+  Job(const std::string& spec, const std::string& type,
+      const std::function<TermWord(TermWord)>& code)
       : problem(make_problem(parse_spec(spec), parse_type(type))) {
     circuit.results = {code({&circuit.graph, circuit.graph.input(problem.type.bits)}).term};
   }
@@ -66,19 +67,19 @@ Circuit mutated(const Circuit& circuit, std::mt19937_64& random) {
 }
 
 // Any operations at all, on x and on one another.
-Word random_code(Word x, std::mt19937_64& random) {
+TermWord random_code(TermWord x, std::mt19937_64& random) {
   constexpr std::array<Op, 22> ops{
       Op::add,  Op::add,     Op::sub,    Op::sub,     Op::mul,  Op::udiv, Op::sdiv, Op::urem,
       Op::srem, Op::bit_and, Op::bit_or, Op::bit_xor, Op::shl,  Op::lshr, Op::lshr, Op::ashr,
       Op::eq,   Op::ult,     Op::slt,    Op::select,  Op::zext, Op::sext};
-  std::vector<Word> values{x};
+  std::vector<TermWord> values{x};
   const auto pick = [&] { return values[random() % values.size()]; };
   for (auto steps = 1 + random() % 6; steps > 0; --steps) {
     const Op op = ops[random() % ops.size()];
-    const Word a = random() % 3 == 0 ? pick() : values.back();
+    const TermWord a = random() % 3 == 0 ? pick() : values.back();
     const bool is_shift = op == Op::shl || op == Op::lshr || op == Op::ashr;
     const std::uint64_t limit = is_shift || random() % 2 == 0 ? x.bits() + 2 : 1 << x.bits();
-    const Word b = random() % (is_shift ? 12 : 2) == 0 ? pick() : x.number(random() % limit);
+    const TermWord b = random() % (is_shift ? 12 : 2) == 0 ? pick() : x.number(random() % limit);
     if (op == Op::select) {
       values.push_back(a.choose(b, pick()));
     } else if (arity(op) == 1) {
@@ -156,7 +157,7 @@ TEST_CASE("the error bounds of random 8-bit and 16-bit programs are decided exac
   for (int i = 0; i < 1200; ++i) {
     INFO("program " << i);
     Job job(specs[i % specs.size()], types[random() % 2 + (i % 8 == 0 ? 2 : 0)],
-            [&](Word x) { return random_code(x, random); });
+            [&](TermWord x) { return random_code(x, random); });
     Range& range = job.problem.range;
     if (job.problem.type.bits == 16) range.lo += random() % 60000;
     range.hi = std::min(range.hi, range.lo + 2000);
@@ -184,8 +185,8 @@ TEST_CASE("the error bounds of random 8-bit and 16-bit programs are decided exac
 }
 
 TEST_CASE("a fault on one input in 2^64 is found") {
-  const Job job("x / 10", "u64", [](Word x) {
-    const Word rare = (x * 0x9E3779B97F4A7C15 + 12345).below(1);
+  const Job job("x / 10", "u64", [](TermWord x) {
+    const TermWord rare = (x * 0x9E3779B97F4A7C15 + 12345).below(1);
     return (x.high_product(0xCCCCCCCCCCCCCCCD) >> 3) + rare;
   });
   const Proof proof = job.prove();
@@ -194,17 +195,19 @@ TEST_CASE("a fault on one input in 2^64 is found") {
 }
 
 TEST_CASE("linear programs are proved by algebra") {
-  const auto code = [](Word x) { return (x << 5) - ((x + (x << 2)) << 1) + 1; };
+  const auto code = [](TermWord x) { return (x << 5) - ((x + (x << 2)) << 1) + 1; };
   CHECK(Job("22 * x + 1", "u32", code).prove().method == "Z3, bit-vector algebra");
   CHECK(Job("22 * x", "u32", code).prove().verdict == Verdict::wrong);
-  CHECK(Job("x * 22 + 1", "i8", [&](Word x) { return code(x).to(32, Op::sext); }).prove().verdict ==
-        Verdict::proved);
-  CHECK(Job("x * 22 + 1", "i8", [&](Word x) { return code(x.to(32, Op::sext)); }).prove().verdict ==
-        Verdict::wrong);
+  CHECK(Job("x * 22 + 1", "i8", [&](TermWord x) { return code(x).to(32, Op::sext); })
+            .prove()
+            .verdict == Verdict::proved);
+  CHECK(Job("x * 22 + 1", "i8", [&](TermWord x) { return code(x.to(32, Op::sext)); })
+            .prove()
+            .verdict == Verdict::wrong);
 }
 
 TEST_CASE("a result that does not fit is wrong unless the spec wraps") {
-  const auto code = [](Word x) { return ((x.to(64) * 3) >> 1).to(32); };
+  const auto code = [](TermWord x) { return ((x.to(64) * 3) >> 1).to(32); };
   Job job("x * 3 / 2", "u32", code);
   job.problem.range.hi = 2863311530;
   CHECK(job.prove().verdict == Verdict::proved);
@@ -213,14 +216,14 @@ TEST_CASE("a result that does not fit is wrong unless the spec wraps") {
 }
 
 TEST_CASE("obligations and unknowns count") {
-  Job job("x / 4", "u32", [](Word x) { return x >> 2; });
-  const Word x{&job.circuit.graph, job.circuit.graph.input(32)};
+  Job job("x / 4", "u32", [](TermWord x) { return x >> 2; });
+  const TermWord x{&job.circuit.graph, job.circuit.graph.input(32)};
   SECTION("an obligation that fails on one input") {
     job.circuit.obligations.push_back({(x.apply(Op::eq, 123456789) ^ 1).term, "overflow"});
     CHECK((job.prove().failing_input == 123456789));
   }
   SECTION("an unknown that matters at one of its values") {
-    const Word unset{x.graph, x.graph->unknown("r4", 32)};
+    const TermWord unset{x.graph, x.graph->unknown("r4", 32)};
     job.circuit.results = {((x >> 2) + unset.apply(Op::eq, 77).to(32)).term};
     job.problem.range.hi = 100;
     CHECK((job.prove().unknowns == std::vector<Uint128>{77}));
@@ -228,13 +231,13 @@ TEST_CASE("obligations and unknowns count") {
 }
 
 TEST_CASE("what the integers cannot express is run, or left unknown") {
-  const auto code = [](Word x) { return (x >> 1) + ((x * x + x) & 1); };
+  const auto code = [](TermWord x) { return (x >> 1) + ((x * x + x) & 1); };
   CHECK(Job("x / 2", "u16", code).prove().method == "running all 65536 inputs");
   CHECK(Job("x / 2", "u64", code).prove().verdict == Verdict::unknown);
 }
 
 TEST_CASE("the queries that are written out are unsatisfiable for another run of Z3") {
-  const Job job("x / 10", "u32", [](Word x) { return x.high_product(0xCCCCCCCD) >> 3; });
+  const Job job("x / 10", "u32", [](TermWord x) { return x.high_product(0xCCCCCCCD) >> 3; });
   std::string queries;
   REQUIRE(prove(job.problem, job.circuit, {.smt2 = &queries}).verdict == Verdict::proved);
   std::istringstream answers(run_checked({"z3", "-in"}, {queries}));
@@ -242,7 +245,7 @@ TEST_CASE("the queries that are written out are unsatisfiable for another run of
   CHECK(words.size() >= 2);
   CHECK(std::ranges::count(words, "unsat") == std::ssize(words));
 
-  const Job wrong("x / 10", "u16", [](Word x) { return (x * 205) >> 11; });
+  const Job wrong("x / 10", "u16", [](TermWord x) { return (x * 205) >> 11; });
   queries.clear();
   REQUIRE(prove(wrong.problem, wrong.circuit, {.smt2 = &queries}).verdict == Verdict::wrong);
   CHECK(run_checked({"z3", "-in"}, {queries}) == "sat\n");

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "machine/family.hpp"
+
 namespace byconst::test {
 namespace {
 
@@ -20,11 +22,11 @@ struct Phrases {
 };
 
 Phrases phrases_of(const Cpu& cpu) {
-  if (cpu.isa->family == Family::x86_64) {
+  if (cpu.isa->family->name == "x86-64") {
     return {"mov %edi, %eax",       "add $({}), %eax", "shl $({}), %eax",  "add {}(%rip), %eax",
             "cmp ${}, %eax; je {}", "jmp {}",          ".byte 0xff, 0xc0", "ret"};
   }
-  if (cpu.isa->family == Family::aarch64) {
+  if (cpu.isa->family->name == "aarch64") {
     return {"nop",
             "add w0, w0, #({})",
             "lsl w0, w0, #({})",
@@ -34,7 +36,7 @@ Phrases phrases_of(const Cpu& cpu) {
             ".inst 0x11000400",
             "ret"};
   }
-  if (cpu.isa->is_riscv()) {
+  if (cpu.isa->family->name.starts_with("rv")) {
     return {".option norelax",           "addi a0, a0, {}",
             "slli a0, a0, {}",           "lw a1, {}; add a0, a0, a1",
             "li a1, {}; beq a0, a1, {}", "j {}",
@@ -46,7 +48,7 @@ Phrases phrases_of(const Cpu& cpu) {
           "ldr r1, ={}; ldr r1, [r1]; adds r0, r1",
           "cmp r0, #{}; beq {}",
           "b {}",
-          cpu.isa->family == Family::a32 ? ".inst 0xe2800001" : ".inst.n 0x3001",
+          cpu.isa->family->name == "a32" ? ".inst 0xe2800001" : ".inst.n 0x3001",
           "bx lr"};
 }
 

@@ -4,7 +4,7 @@
 #include <random>
 #include <string>
 
-#include "target/cpu.hpp"
+#include "machine/cpu.hpp"
 
 namespace byconst::test {
 

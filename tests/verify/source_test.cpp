@@ -1,12 +1,12 @@
 // From the text of a file to its verdict and diagnosis.
-#include "verify/source.hpp"
+#include "read/source.hpp"
 
 #include <fmt/format.h>
 
 #include <sstream>
 
 #include "core/error.hpp"
-#include "core/files.hpp"
+#include "system/files.hpp"
 #include "tests/support/catch.hpp"
 
 namespace byconst::test {
@@ -33,7 +33,7 @@ CodeFile pasted(const std::string& text, const char* cpu = "cortex-m4") {
 }
 
 CodeFile expression(const std::string& text, const char* type = "u32") {
-  return {"<expression>", text, Notation::expression, &find_cpu("zen3"), parse_type(type)};
+  return {"<expression>", text, SourceKind::expression, &find_cpu("zen3"), parse_type(type)};
 }
 
 CodeFile case_file(const std::string& name) {

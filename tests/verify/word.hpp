@@ -10,51 +10,53 @@
 
 namespace byconst::test {
 
-struct Word {
+struct TermWord {
   TermGraph* graph = nullptr;
   Term term = 0;
 
   int bits() const { return graph->bits(term); }
-  Word number(const BigInt& value) const {
+  TermWord number(const BigInt& value) const {
     return {graph, graph->constant(low_bits(value, bits()), bits())};
   }
-  Word apply(Op op, Word other) const { return {graph, graph->apply(op, term, other.term)}; }
-  Word apply(Op op, const BigInt& value) const { return apply(op, number(value)); }
-  Word to(int width, Op extension = Op::zext) const {
+  TermWord apply(Op op, TermWord other) const {
+    return {graph, graph->apply(op, term, other.term)};
+  }
+  TermWord apply(Op op, const BigInt& value) const { return apply(op, number(value)); }
+  TermWord to(int width, Op extension = Op::zext) const {
     return {graph, graph->resize(width < bits() ? Op::trunc : extension, term, width)};
   }
 
-  Word operator+(const auto& other) const { return apply(Op::add, other); }
-  Word operator-(const auto& other) const { return apply(Op::sub, other); }
-  Word operator*(const auto& other) const { return apply(Op::mul, other); }
-  Word operator&(const auto& other) const { return apply(Op::bit_and, other); }
-  Word operator|(const auto& other) const { return apply(Op::bit_or, other); }
-  Word operator^(const auto& other) const { return apply(Op::bit_xor, other); }
-  Word operator<<(int count) const { return apply(Op::shl, count); }
-  Word operator>>(int count) const { return apply(Op::lshr, count); }
-  Word asr(int count) const { return apply(Op::ashr, count); }
-  Word sign() const { return asr(bits() - 1); }
-  Word below(const auto& other) const { return apply(Op::ult, other).to(bits()); }
-  Word high_product(const BigInt& factor, Op extension = Op::zext) const {
+  TermWord operator+(const auto& other) const { return apply(Op::add, other); }
+  TermWord operator-(const auto& other) const { return apply(Op::sub, other); }
+  TermWord operator*(const auto& other) const { return apply(Op::mul, other); }
+  TermWord operator&(const auto& other) const { return apply(Op::bit_and, other); }
+  TermWord operator|(const auto& other) const { return apply(Op::bit_or, other); }
+  TermWord operator^(const auto& other) const { return apply(Op::bit_xor, other); }
+  TermWord operator<<(int count) const { return apply(Op::shl, count); }
+  TermWord operator>>(int count) const { return apply(Op::lshr, count); }
+  TermWord asr(int count) const { return apply(Op::ashr, count); }
+  TermWord sign() const { return asr(bits() - 1); }
+  TermWord below(const auto& other) const { return apply(Op::ult, other).to(bits()); }
+  TermWord high_product(const BigInt& factor, Op extension = Op::zext) const {
     return ((to(2 * bits(), extension) * factor) >> bits()).to(bits());
   }
   // This word is the condition, by its lowest bit.
-  Word choose(Word if_set, Word if_clear) const {
+  TermWord choose(TermWord if_set, TermWord if_clear) const {
     return {graph, graph->select(to(1).term, if_set.term, if_clear.term)};
   }
 };
 
 // A 64-bit value in two 32-bit words, with carries found by comparing, as on RISC-V.
 struct Pair {
-  Word lo;
-  Word hi;
+  TermWord lo;
+  TermWord hi;
 
-  static Pair of(Word wide) { return {wide.to(32), (wide >> 32).to(32)}; }
-  static Pair narrow(Word word) { return {word, word.number(0)}; }
-  Word joined() const { return (hi.to(64) << 32) | lo.to(64); }
+  static Pair of(TermWord wide) { return {wide.to(32), (wide >> 32).to(32)}; }
+  static Pair narrow(TermWord word) { return {word, word.number(0)}; }
+  TermWord joined() const { return (hi.to(64) << 32) | lo.to(64); }
 
   Pair operator+(const Pair& other) const {
-    const Word sum = lo + other.lo;
+    const TermWord sum = lo + other.lo;
     return {sum, hi + other.hi + sum.below(lo)};
   }
   Pair operator-(const Pair& other) const {
@@ -71,7 +73,7 @@ struct Example {
   std::string name;
   std::string spec;
   std::string type;
-  std::function<Word(Word)> code;
+  std::function<TermWord(TermWord)> code;
 };
 
 // One of each kind of sequence that compilers, books and the search produce, for many divisors.

@@ -9,7 +9,7 @@ namespace {
 
 constexpr int most_splits = 3;
 constexpr int guesses_affordable = 32;  // that come to nothing
-constexpr std::size_t most_telling = 14;
+constexpr std::size_t most_probes = 14;
 
 // x as a form in variable 0. Under exact((±x + b) / d), that variable counts the multiples.
 Linear input_form(const Spec& spec) {
@@ -164,14 +164,14 @@ class Arguer {
   }
 
   // The ends of the part, and a spread of the inputs beside the spec's steps.
-  std::vector<BigInt> telling(const Interval& inputs) const {
+  std::vector<BigInt> probes(const Interval& inputs) const {
     std::vector<BigInt> inside;
-    for (const Int128 x : claim_->telling) {
+    for (const Int128 x : claim_->probes) {
       BigInt input = floor_div(x - x_.constant, stride());
       if (inputs.lo < input && input < inputs.hi) inside.push_back(std::move(input));
     }
     std::vector<BigInt> chosen{inputs.lo, inputs.hi};
-    const std::size_t count = std::min(inside.size(), most_telling);
+    const std::size_t count = std::min(inside.size(), most_probes);
     for (std::size_t i = 0; i < count; ++i) chosen.push_back(inside[i * inside.size() / count]);
     return chosen;
   }
@@ -179,7 +179,7 @@ class Arguer {
   Answer part(const Interval& inputs, int splits_left) {
     if (inputs.lo > inputs.hi) return Answer::holds;
     try {
-      Knowledge knowledge(inputs, telling(inputs), budget_);
+      Knowledge knowledge(inputs, probes(inputs), budget_);
       Arithmetic arithmetic(knowledge, {work_per_guess_, splits_left > 0});
       Goals goals(*claim_, arithmetic, x_, spec_first_);
       const Answer answer = goals.prove(budget_.left(), x_, argument_.witness);

@@ -45,8 +45,8 @@ Linear divided(Linear form, const BigInt& divisor) {
   return form;
 }
 
-Knowledge::Knowledge(const Interval& inputs, const std::vector<BigInt>& telling, Budget& budget)
-    : budget_(&budget), samples_(inputs, telling) {
+Knowledge::Knowledge(const Interval& inputs, const std::vector<BigInt>& probes, Budget& budget)
+    : budget_(&budget), samples_(inputs, probes) {
   polytope_.add_variable(slab_of(given(next_variable(), inputs.lo, inputs.hi)));
 }
 

@@ -25,7 +25,7 @@ struct OutOfWork {};
 class Knowledge {
  public:
   // Variable 0 ranges over `inputs`.
-  Knowledge(const Interval& inputs, const std::vector<BigInt>& telling, Budget& budget);
+  Knowledge(const Interval& inputs, const std::vector<BigInt>& probes, Budget& budget);
 
   Linear next_variable() const { return Linear::of(polytope_.variable_count()); }
   Linear add_free(const Interval& values);

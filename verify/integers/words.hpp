@@ -26,7 +26,7 @@ class Words {
   const std::map<std::size_t, Linear>& unknowns() const { return unknowns_; }
 
  private:
-  struct Word {
+  struct Translation {
     std::optional<Linear> congruent;
     std::array<std::optional<Linear>, 2> values;  // unsigned and signed
     std::optional<Uint128> possible_bits;
@@ -56,7 +56,7 @@ class Words {
   const TermGraph* graph_;
   Arithmetic* arithmetic_;
   Linear x_;
-  std::vector<Word> words_;
+  std::vector<Translation> words_;
   int depth_ = 0;
   std::map<std::size_t, Linear> unknowns_;
 };

@@ -1,7 +1,7 @@
 #include <array>
 
+#include "read/assembly.hpp"
 #include "tests/fuzz/fuzz.hpp"
-#include "verify/read/assembly.hpp"
 
 // Our own reader alone, for the CPU and the syntax that the length picks.
 void parse(std::string_view text) {

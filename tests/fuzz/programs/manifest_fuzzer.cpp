@@ -1,5 +1,5 @@
-#include "core/files.hpp"
 #include "emit/manifest_file.hpp"
+#include "system/files.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void parse(std::string_view text) {

@@ -1,0 +1,1 @@
+byconst_room(read byconst_verify)

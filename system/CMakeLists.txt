@@ -1,0 +1,1 @@
+byconst_room(system byconst_core)

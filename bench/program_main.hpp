@@ -8,7 +8,7 @@
 
 namespace byconst {
 
-inline int program_main(void (*body)()) {
+int program_main(const auto& body) {
   try {
     clean_up_on_signals();
     body();

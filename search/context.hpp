@@ -51,6 +51,8 @@ struct SearchContext {
   bool products_only = false;
 
   std::map<ProductKey, ProductWays> products;
+  // Products that differ only in their operands have the same chains.
+  std::map<std::tuple<StepForms, std::uint64_t, ChainLimits>, Chains> chains;
 
   // 0 below the default effort, 1 from there, and one more for each tenfold.
   int level() const {

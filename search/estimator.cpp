@@ -85,7 +85,11 @@ Score Estimator::mask(int bits) {
 Score Estimator::product(const BigInt& factor) {
   const auto low = static_cast<std::uint64_t>(low_bits(abs(factor), machine_.word));
   if (low <= 1) return 0;
-  return std::min(multiply_ + std::min(constant(low), unit_), plain(estimate_steps(forms_, low)));
+  const auto [place, is_new] = products_.try_emplace(low);
+  if (is_new)
+    place->second =
+        std::min(multiply_ + std::min(constant(low), unit_), plain(estimate_steps(forms_, low)));
+  return place->second;
 }
 
 // A stage gains a word with a long product, half of one with two short ones, or a bit with a step.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "core/bigint.hpp"
 #include "search/lower/lower.hpp"
@@ -49,6 +50,7 @@ class Estimator {
   bool multiplies_cheaply_ = false;
   std::map<int, Score> constants_;  // by length, of numbers whose bits are mixed
   std::map<int, Score> masks_;
+  std::unordered_map<std::uint64_t, Score> products_;
 };
 
 }  // namespace byconst

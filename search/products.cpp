@@ -50,13 +50,18 @@ std::vector<ProductWay> framings(const ProductKey& key, bool wide) {
 }
 
 ProductWays chain_ways(SearchContext& context, const ProductKey& key, const ProductWay& frame,
-                       int useful_steps) {
+                       Score to_beat) {
   const bool wide = key.bits > context.machine.word;
   StepForms forms = step_forms(*context.machine.cpu, key.bits);
   const int bits = forms.bits = std::min(key.bits - frame.shift, 64);
   const auto constant = static_cast<std::uint64_t>(low_bits(frame.factor, bits));
   if (key.bits > 64 && bit_length(frame.factor) > 63) return {};
-  ChainLimits limits{context.effort, useful_steps};
+  const auto steps_at = [&](Score each) {
+    return std::min(to_beat / each + 1, ChainLimits{}.useful_steps);
+  };
+  const int useful_steps = steps_at(context.lowering.unit());
+  // In a chain of least length, nearly every step waits for the last.
+  ChainLimits limits{context.effort, steps_at(context.lowering.chained_unit())};
   const bool is_whole_problem =
       context.products_only && !key.accumulates && !wide && frame.shift == 0;
   if (!is_whole_problem) {
@@ -64,12 +69,14 @@ ProductWays chain_ways(SearchContext& context, const ProductKey& key, const Prod
     limits.effort = std::max<std::int64_t>(1, context.effort / default_effort);
     limits.useful_steps = std::min(useful_steps, context.level() + 3);
   }
-  Chains found = find_chains(forms, std::span(&constant, 1), limits);
+  const auto [place, is_new] = context.chains.try_emplace({forms, constant, limits});
+  if (is_new) place->second = find_chains(forms, std::span(&constant, 1), limits);
+  const Chains& found = place->second;
   std::vector<ProductWay> ways;
-  for (Chain& chain : found.chains) {
+  for (const Chain& chain : found.chains) {
     if (!context.products_only && ways.size() == chains_kept_in_a_division) break;
     if (key.bits > 64 && whole_factor(chain) != frame.factor) continue;
-    ways.push_back({frame.factor, frame.negated, frame.shift, std::move(chain)});
+    ways.push_back({frame.factor, frame.negated, frame.shift, chain});
   }
   return {std::move(ways), is_whole_problem ? found.lower_bound : 0};
 }
@@ -113,15 +120,13 @@ const ProductWays& Arithmetic::ways(const BigInt& factor, const Number& multipli
     if (frame.factor < 0 && key.bits < machine.narrow)
       offer({frame.factor + power_of_two(key.bits), frame.negated, frame.shift});
   }
-  // In a chain of least length, nearly every step waits for the last.
-  const int useful_steps =
-      std::min(best / context.lowering.chained_unit() + 1, ChainLimits{}.useful_steps);
+  const Score to_beat = best;
   int least_steps = 0;
   for (const ProductWay& frame : frames) {
     // Where words are kept sign-extended, a last shift does that too.
     if (frame.shift != 0 && !key.accumulates && !machine.isa->definition->convention.signs_words)
       continue;
-    ProductWays chains = chain_ways(context, key, frame, useful_steps);
+    ProductWays chains = chain_ways(context, key, frame, to_beat);
     least_steps = std::max(least_steps, chains.least_steps);
     for (ProductWay& way : chains.ways) offer(std::move(way));
   }

@@ -1,5 +1,5 @@
 // Holds the CPU file of this x86-64 machine against the measured latency of a few hundred of
-// byconst's own sequences, and lists those that are more than a cycle out.
+// byconst's own sequences, and lists those that are more than a cycle out. An argument is the seed.
 #include <dlfcn.h>
 #include <fmt/format.h>
 
@@ -23,11 +23,11 @@ constexpr int sequence_count = 400;
 constexpr int rounds = 60;
 
 // Seeded problems of every kind, a quarter of them without multiplies.
-std::vector<Solution> some_solutions(const Cpu& cpu) {
+std::vector<Solution> some_solutions(const Cpu& cpu, std::uint64_t seed) {
   constexpr std::array specs = {
       "x * c", "x / c", "x % c", "x % c == 0", "round(x * 3 / c)", "floor(x / c)", "x * c + 12345"};
   constexpr std::array types = {"u32", "i32", "u64", "i64", "u16"};
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(seed);
   std::vector<Solution> solutions;
   for (int i = 0; i < sequence_count; ++i) {
     const int bits = 3 + static_cast<int>(random() % 13);
@@ -86,10 +86,10 @@ std::vector<double> measured_cycles(const Cpu& cpu, const std::vector<Solution>&
   return cycles;
 }
 
-void check_host_model() {
+void check_host_model(std::uint64_t seed) {
   const Cpu& cpu = find_cpu("host");
   if (cpu.isa->family->name != "x86-64") throw Error("this check is for x86-64 machines");
-  const std::vector<Solution> solutions = some_solutions(cpu);
+  const std::vector<Solution> solutions = some_solutions(cpu, seed);
   const std::vector<double> measured = measured_cycles(cpu, solutions);
   int within_one = 0;
   double errors = 0;
@@ -111,4 +111,7 @@ void check_host_model() {
 }  // namespace
 }  // namespace byconst
 
-int main() { return byconst::program_main(byconst::check_host_model); }
+int main(int argc, char** argv) {
+  return byconst::program_main(
+      [&] { byconst::check_host_model(argc > 1 ? std::stoull(argv[1]) : 1); });
+}

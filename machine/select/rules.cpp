@@ -152,6 +152,16 @@ void Rules::add_carry_chains(const CarryNames& sum, const CarryNames& difference
   });
 }
 
+void Rules::add_narrow_move(std::string_view move) {
+  value("zext(a, 32) = a, if a narrow instruction makes it", zext_of(a, 32))
+      .when([](S& s) { return s.writes_low_half(a); })
+      .best()
+      .rows([](S& s) { return s(a); });
+  value("zext(a, 32) = a narrow move", zext_of(a, 32)).best().rows([move](S& s) {
+    return s.op(move, {s(a)});
+  });
+}
+
 void Rules::add_extension_by_shifts(std::string_view left, std::string_view logical,
                                     std::string_view arithmetic) {
   const auto up_and_down = [=](S& s, int further) {

@@ -77,6 +77,8 @@ class Rules {
   // Sums and differences of several words, by the instructions for the first, middle and last.
   using CarryNames = std::array<std::string_view, 3>;
   void add_carry_chains(const CarryNames& sum, const CarryNames& difference);
+  // For a set on which a 32-bit instruction clears the rest of its register.
+  void add_narrow_move(std::string_view move);
   // An extension is a left shift and a right one, which take in a shift below it.
   void add_extension_by_shifts(std::string_view left, std::string_view logical,
                                std::string_view arithmetic);

@@ -37,12 +37,29 @@ bool keep_better(std::optional<Lowered>& best, Lowered other) {
   return true;
 }
 
-// Of the rows' places rather than their addresses, so that every run has the same collisions.
+// The same on every run, and so are its collisions.
+struct Hash {
+  void operator()(std::size_t part) {
+    value = std::rotl((value ^ part) * 0x9E37'79B9'7F4A'7C15, 29);
+  }
+  std::size_t value = 1;
+};
+
+std::size_t hash_of(const Sketch& sketch, int bits) {
+  Hash add;
+  add(bits);
+  for (Word word = 0; word < sketch.size(); ++word) {
+    const SketchNode& node = sketch[word];
+    add(static_cast<int>(node.op) << 16 | node.unsigned_bits << 8 | node.signed_bits);
+    add(node.value);
+    for (const Word operand : node.args) add(operand);
+  }
+  for (const Word output : sketch.outputs) add(output);
+  return add.value;
+}
+
 std::size_t hash_of(const Isa& isa, const Selection& selection) {
-  std::size_t hash = 0;
-  const auto add = [&](std::size_t part) {
-    hash = std::rotl((hash ^ part) * 0x9E37'79B9'7F4A'7C15, 29);
-  };
+  Hash add;
   for (const Selected& step : selection.steps) {
     add(step.instruction.row - isa.definition->rows.data());
     for (const Operand& operand : step.instruction.operands) {
@@ -51,7 +68,7 @@ std::size_t hash_of(const Isa& isa, const Selection& selection) {
     }
     for (const Virtual source : step.sources) add(source);
   }
-  return hash;
+  return add.value;
 }
 
 }  // namespace
@@ -212,7 +229,9 @@ std::optional<Lowered> Lowering::lower(const Sketch& sketch, bool thorough) cons
 
 Score Lowering::score_of(const Cost& cost) const {
   const auto [first, second, third] = ranking(cost, machine_->settings.goal);
-  return 16 * first + second;
+  // A slow divide must not outweigh the instructions or bytes that it saves.
+  return 16 * first +
+         (machine_->settings.goal == Goal::speed ? second : std::min(second, 2 * first));
 }
 
 Score Lowering::chained_unit() const {
@@ -225,6 +244,12 @@ Score Lowering::unit() const {
 }
 
 Score Lowering::score(const Sketch& sketch, int bits) const {
+  const auto [place, is_new] = scores_.try_emplace(hash_of(sketch, bits));
+  if (is_new) place->second = fresh_score(sketch, bits);
+  return place->second;
+}
+
+Score Lowering::fresh_score(const Sketch& sketch, int bits) const {
   const Isa& isa = *machine_->isa;
   RegisterPlan plan{isa.scratch};
   plan.pool.insert(plan.pool.end(), savable_.begin(), savable_.end());

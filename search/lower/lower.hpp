@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <unordered_map>
 
 #include "core/type.hpp"
 #include "machine/cost.hpp"
@@ -32,7 +33,7 @@ class Lowering {
   std::optional<Lowered> lower(const Sketch& sketch, bool thorough) const;
 
   // The cost of a fragment, wherever its inputs and outputs lie and with all saves already made.
-  // Only the low `bits` of each output count.
+  // Only the low `bits` of each output count. Answers are remembered, so one thread asks at a time.
   Score score(const Sketch& sketch, int bits) const;
 
   // What one plain instruction adds to a score: beside others, and if it waits for the last.
@@ -43,12 +44,14 @@ class Lowering {
   class Attempts;
 
   std::optional<Lowered> finish(const Selection& selection) const;
+  Score fresh_score(const Sketch& sketch, int bits) const;
   Score score_of(const Cost& cost) const;
 
   const Hardware* machine_;
   Signature signature_;
   Delivery delivery_;
   std::vector<std::uint16_t> savable_;
+  mutable std::unordered_map<std::size_t, Score> scores_;  // by hash: a collision only misranks
 };
 
 }  // namespace byconst

@@ -32,6 +32,8 @@ struct ChainLimits {
   // Longer chains are of no use to the caller (a multiply beats them), so no exact search is spent
   // on them; a heuristic one is still returned.
   int useful_steps = 1000;
+
+  auto operator<=>(const ChainLimits&) const = default;
 };
 
 // Chains for nonzero constants of these forms, sharing their steps.

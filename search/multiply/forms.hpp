@@ -20,6 +20,8 @@ struct StepForms {
   int bits = 32;           // coefficients count modulo 2^bits
   bool unbounded = false;  // they are integers instead, and lone shifts and negations are free
 
+  auto operator<=>(const StepForms&) const = default;
+
   // Coefficients are held modulo this plus one.
   Uint128 mask() const { return low_mask(unbounded ? 128 : bits); }
   bool takes(Shifts form, int shift) const { return unbounded || (form >> shift & 1) != 0; }

@@ -319,13 +319,7 @@ void add_extensions(Rules& rules) {
   rules.value("sext(a, j) = the low field of a", named(p, sext_of(a, j))).rows([](S& s) {
     return field(s, "bfx", s.bits(), 0, s[j]);
   });
-  rules.value("zext(a, 32) = a, if a narrow instruction makes it", zext_of(a, 32))
-      .when([](S& s) { return s.writes_low_half(a); })
-      .best()
-      .rows([](S& s) { return s(a); });
-  rules.value("zext(a, 32) = a narrow move", zext_of(a, 32)).best().rows([](S& s) {
-    return s.op("mov", {s(a)});
-  });
+  rules.add_narrow_move("mov");
   rules.value("zext(a, j) = a & (2^j - 1)", zext_of(a, j)).rows([](S& s) {
     return s.op("and", {s(a), ones(s[j])});
   });

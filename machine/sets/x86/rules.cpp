@@ -202,13 +202,7 @@ void add_extensions(Rules& rules) {
         .best()
         .rows([bits, name](S& s) { return s.op(name, {s(a, bits)}); });
   }
-  rules.value("zext(a, 32) = a, if a narrow instruction makes it", zext_of(a, 32))
-      .when([](S& s) { return s.writes_low_half(a); })
-      .best()
-      .rows([](S& s) { return s(a); });
-  rules.value("zext(a, 32) = a narrow move", zext_of(a, 32)).best().rows([](S& s) {
-    return s.op("mov", {s(a)});
-  });
+  rules.add_narrow_move("mov");
   rules.value("zext(a, j) = a & (2^j - 1)", zext_of(a, j)).rows([](S& s) {
     const Operand whole = s(a);
     return s.update("and", whole, {s[j] < 32 ? ones(s[j]) : s.constant(ones(s[j]).value)}, true);

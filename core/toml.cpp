@@ -16,7 +16,8 @@ void require_short_keys(std::string_view text, const std::string& name) {
     const char c = text[i];
     if (c == '\n') {
       ++line;
-      in_key = in_line = quote = 0;
+      in_key = in_line = 0;
+      quote = '\0';
     } else if (quote != '\0') {
       if (c == quote && c != '#' && text[i - 1] != '\\') quote = '\0';
     } else if (c == '"' || c == '\'' || c == '#') {

@@ -106,7 +106,7 @@ class Arithmetic {
   Words add_by_columns(const Words& sum, const Number& value, const BigInt& factor);
   Words add_by_signed_rows(const Words& sum, const Number& value, const BigInt& factor);
   Word high_word_by_halves(Word value, const BigInt& factor);
-  const ProductWays& ways(const BigInt& factor, const Number& value, int bits, int demand,
+  const ProductWays& ways(const BigInt& factor, const Number& multiplied, int bits, int demand,
                           bool accumulates);
 
   Choices* choices_;

@@ -102,8 +102,10 @@ class CsvReader {
     for (int next = 0; (next = getc_unlocked(file_)) != EOF;) {
       if (next == 0) refuse(here(), "this is binary data or UTF-16, not UTF-8 text");
       if (record_.size() == most_bytes_in_record) refuse(here(), "the line is over 1 MiB long");
-      if (next == '\r' && !quoted && (next = getc_unlocked(file_)) != '\n')
-        std::ungetc(std::exchange(next, '\n'), file_);
+      if (next == '\r' && !quoted) {
+        if (const int after = getc_unlocked(file_); after != '\n') std::ungetc(after, file_);
+        return;
+      }
       if (next == '\n' && !quoted) return;
       if (next == '"') quoted = !quoted;
       record_ += static_cast<char>(next);

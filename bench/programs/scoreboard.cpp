@@ -37,7 +37,7 @@ Over the {small_count} microcontroller cores (Cortex-M and RV32) the geometric m
 
 ## Compilers
 
-Both link the libgcc that Debian ships with the CPU's GCC; its variant is in the last column.
+Both link the libgcc of the CPU's GCC; its variant is in the last column.
 
 {compilers}
 ## Every row
@@ -63,7 +63,7 @@ TextTable compiler_table(std::span<const Sweep> sweeps) {
     const std::string& runtime = sweep.compilers.found.front().runtime;
     table.push_back({sweep.cpu->name, fmt::format("{}", fmt::join(names, ", ")),
                      fmt::format("`{}`", fmt::join(sweep.cpu->spelling.gcc_flags, " ")),
-                     runtime.substr(runtime.find('/', runtime.find("/gcc") + 1) + 1)});
+                     runtime.substr(runtime.find('/', runtime.rfind("/gcc/") + 1) + 1)});
   }
   return table;
 }

@@ -6,6 +6,7 @@
 
 #include "core/bounds.hpp"
 #include "machine/definition.hpp"
+#include "search/fields.hpp"
 
 namespace byconst {
 namespace {
@@ -47,10 +48,11 @@ class Writer {
 
   CBody write() {
     values_.resize(spec_.nodes.size());
+    const std::vector<int> uses = spec_.uses();
     values_[0] = {"x", problem_.type, true};
     for (std::size_t index = 1; index < problem_.spec.nodes.size(); ++index) {
       const Expression value = node(problem_.spec.nodes[index]);
-      values_[index] = uses_of(index) > 1 ? named(value) : value;
+      values_[index] = uses[index] > 1 ? named(value) : value;
     }
     for (const SpecResult& result : spec_.results) {
       const Type type = problem_.result.bits < 32 ? Type{32, false} : problem_.result;
@@ -69,17 +71,6 @@ class Writer {
 
   Interval bounds(const Linear& linear) const {
     return SpecBounds(spec_, problem_.range).of(linear);
-  }
-
-  int uses_of(std::size_t index) const {
-    const auto count = [&](const Linear& linear) {
-      return std::ranges::count(linear.terms, static_cast<int>(index),
-                                &std::pair<int, BigInt>::first);
-    };
-    int uses = 0;
-    for (const SpecNode& node : spec_.nodes) uses += count(node.operand);
-    for (const SpecResult& result : spec_.results) uses += count(result.value);
-    return uses;
   }
 
   Expression named(const Expression& value) {
@@ -122,7 +113,14 @@ class Writer {
       if (coefficient >= 0 && !text.empty()) text += " + ";
       text += factor.empty() ? size : abs(coefficient) == 1 ? factor : factor + " * " + size;
     };
-    for (const auto& [node, coefficient] : linear.terms) {
+    Linear rest = linear;
+    if (const auto fields = take_fields(spec_, rest)) {
+      const Type wide{std::max(type.bits, type_for({0, fields->mask}, 0).bits), false};
+      const Expression masked{
+          sum(fields->source, wide).operand() + " & " + c_literal(fields->mask, wide), wide};
+      append(fields->sign, converted(masked, type).operand());
+    }
+    for (const auto& [node, coefficient] : rest.terms) {
       append(coefficient, converted(values_[node], type).operand());
     }
     if (linear.constant != 0 || text.empty()) append(linear.constant, "");
@@ -265,7 +263,21 @@ class Writer {
     return type_for(SpecBounds(with_node, problem_.range).of(value), 0);
   }
 
+  // A comparison of the operand's two sides, where its constant is one of them.
+  Expression choice(const SpecNode& node) const {
+    const bool is_turned = node.operand.terms.back().second < 0;
+    const Linear varying = (node.operand - Linear{node.operand.constant}) * (is_turned ? -1 : 1);
+    const BigInt bound = node.operand.constant * (is_turned ? 1 : -1);
+    const Expression left = sum(varying, type_for(hull(bounds(varying), {bound, bound}), 0));
+    const Type type = type_for(hull(bounds(node.arms[0]), bounds(node.arms[1])), 0);
+    return {fmt::format("{} {} {} ? {} : {}", left.operand(), is_turned ? '>' : '<',
+                        sum({bound}, left.type).operand(), sum(node.arms[0], type).operand(),
+                        sum(node.arms[1], type).operand()),
+            type};
+  }
+
   Expression node(const SpecNode& node) {
+    if (node.kind == Kind::choice) return choice(node);
     if (node.kind == Kind::is_zero) {
       return {dividend(node.operand, 0).operand() + " == 0", {32, true}};
     }

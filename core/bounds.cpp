@@ -33,6 +33,10 @@ Interval meet(const Interval& a, const Interval& b) {
   return {std::max(a.lo, b.lo), std::min(a.hi, b.hi)};
 }
 
+Interval hull(const Interval& a, const Interval& b) {
+  return {std::min(a.lo, b.lo), std::max(a.hi, b.hi)};
+}
+
 Interval interval_of(const Range& range) { return {range.lo, range.hi}; }
 
 SpecBounds::SpecBounds(const Spec& spec, const Range& range) : spec_(&spec) {
@@ -43,7 +47,9 @@ SpecBounds::SpecBounds(const Spec& spec, const Range& range) : spec_(&spec) {
     Interval leftover;
     if (node.kind == SpecNode::Kind::is_zero) {
       value = {operand.lo == 0 && operand.hi == 0 ? 1 : 0, operand.holds({0, 0}) ? 1 : 0};
-    } else if (node.kind != SpecNode::Kind::input) {
+    } else if (node.kind == SpecNode::Kind::choice) {
+      value = of_choice(node, operand);
+    } else if (node.divides()) {
       quotient = {divide(operand.lo, node.divisor, node.rounding),
                   divide(operand.hi, node.divisor, node.rounding)};
       leftover = meet(leftover_bounds(node, operand), operand + quotient * -node.divisor);
@@ -53,6 +59,23 @@ SpecBounds::SpecBounds(const Spec& spec, const Range& range) : spec_(&spec) {
     quotients_.push_back(quotient);
     leftovers_.push_back(leftover);
   }
+}
+
+// An arm that moves with the operand, as those of min and abs do, is bounded by the operand's sign.
+Interval SpecBounds::of_choice(const SpecNode& node, const Interval& operand) const {
+  const auto side = [&](const Linear& value, const Interval& signs) {
+    const auto& [last, weight] = node.operand.terms.back();
+    const auto shared = std::ranges::find(value.terms, last, &std::pair<int, BigInt>::first);
+    if (shared == value.terms.end()) return of(value);
+    const Interval scaled =
+        (of(value * weight - node.operand * shared->second) + signs * shared->second) *
+        weight.sign();
+    return meet(of(value), {ceil_div(scaled.lo, abs(weight)), floor_div(scaled.hi, abs(weight))});
+  };
+  if (operand.hi < 0 || operand.lo >= 0) return of(node.arms[operand.hi < 0 ? 0 : 1]);
+  const Interval negative = side(node.arms[0], {operand.lo, -1});
+  const Interval other = side(node.arms[1], {0, operand.hi});
+  return negative.width() < 0 ? other : other.width() < 0 ? negative : hull(negative, other);
 }
 
 Interval SpecBounds::term_by_term(const Linear& linear) const {

@@ -20,6 +20,7 @@ Interval operator+(const Interval& a, const Interval& b);
 Interval operator+(const Interval& a, const BigInt& offset);
 Interval operator*(const Interval& a, const BigInt& factor);
 Interval meet(const Interval& a, const Interval& b);
+Interval hull(const Interval& a, const Interval& b);
 Interval interval_of(const Range& range);
 
 class SpecBounds {
@@ -29,6 +30,7 @@ class SpecBounds {
   Interval of(const Linear& linear) const;
 
  private:
+  Interval of_choice(const SpecNode& node, const Interval& operand) const;
   Interval term_by_term(const Linear& linear) const;
 
   const Spec* spec_;

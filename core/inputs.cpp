@@ -61,7 +61,7 @@ std::vector<Int128> probing_inputs(const Problem& problem, int random_count) {
   std::vector<Progression> steps;  // where a quotient steps or a remainder starts again
   for (const SpecNode& node : problem.spec.nodes) {
     if (!is_affine_in_x(node.operand)) continue;
-    if (node.kind == SpecNode::Kind::is_zero) {
+    if (!node.divides()) {
       steps.push_back({-node.operand.constant / node.operand.terms[0].second, power_of_two(65)});
     } else if (node.rounding != Rounding::exact) {
       const Linear half{node.rounding == Rounding::nearest ? node.divisor / 2 : 0};

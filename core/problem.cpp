@@ -83,6 +83,7 @@ Problem make_problem(Spec spec, Type type, std::optional<Type> result, std::opti
                             inputs.text(), type.name(), type.range().text(),
                             wider ? ", or use --type " + wider->name() : ""));
   }
+  if (spec.needs_range) spec = parse_spec(spec.text, std::nullopt, inputs);
   return {std::move(spec), type, result.value_or(type), inputs};
 }
 

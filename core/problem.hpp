@@ -20,7 +20,8 @@ struct Problem {
 // Reads "A..B"; throws Error if it is malformed or empty.
 Range parse_range(std::string_view text);
 
-// The result defaults to `type` and the range to all of it. Throws Error if the range is wider.
+// The result defaults to `type` and the range to all of it. Throws Error if the range is wider,
+// or if the sides of a | may overlap on it.
 Problem make_problem(Spec spec, Type type = {}, std::optional<Type> result = std::nullopt,
                      std::optional<Range> range = std::nullopt);
 

@@ -32,6 +32,27 @@ Linear operator*(const Linear& a, const BigInt& factor) {
   return product;
 }
 
+std::vector<int> Spec::uses() const {
+  std::vector<int> counts(nodes.size());
+  const auto count = [&](const Linear& linear) {
+    for (const auto& term : linear.terms) ++counts[term.first];
+  };
+  for (const SpecResult& result : results) count(result.value);
+  for (std::size_t node = nodes.size(); node-- > 1;) {
+    for (const Linear* read : nodes[node].reads()) count(counts[node] > 0 ? *read : Linear{});
+  }
+  return counts;
+}
+
+BigInt rounding_offset(const BigInt& divisor, Rounding rounding, bool is_negative) {
+  switch (rounding) {
+    case Rounding::ceil: return divisor - 1;
+    case Rounding::trunc: return is_negative ? divisor - 1 : 0;
+    case Rounding::nearest: return is_negative ? (divisor - 1) / 2 : divisor / 2;
+    default: return 0;
+  }
+}
+
 BigInt divide(const BigInt& value, const BigInt& divisor, Rounding rounding) {
   if (divisor < 0) return divide(-value, -divisor, rounding);
   switch (rounding) {
@@ -51,6 +72,8 @@ std::optional<std::vector<BigInt>> evaluate(const Spec& spec, const BigInt& x) {
       values.push_back(x);
     } else if (node.kind == SpecNode::Kind::is_zero) {
       values.emplace_back(operand == 0 ? 1 : 0);
+    } else if (node.kind == SpecNode::Kind::choice) {
+      values.push_back(value_of(node.arms[operand < 0 ? 0 : 1], values));
     } else {
       const BigInt quotient = divide(operand, node.divisor, node.rounding);
       const BigInt remainder = operand - quotient * node.divisor;

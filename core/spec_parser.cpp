@@ -1,4 +1,4 @@
-// Reads a spec by recursive descent, folding it into Linear forms as it goes.
+// The grammar of specs, by recursive descent with C's precedence.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -6,49 +6,43 @@
 
 #include "core/error.hpp"
 #include "core/spec.hpp"
-#include "core/spec_tokens.hpp"
+#include "core/spec_algebra.hpp"
 
 namespace byconst {
 namespace {
 
-using Kind = SpecNode::Kind;
+using Part = Subexpression;
 
-// numerator / denominator. The denominator is 1 outside a rounding function.
-struct Subexpression {
-  Linear numerator;
-  BigInt denominator = 1;
-  bool divides = false;  // x was divided on the way here
-};
+const std::map<std::string, Rounding> roundings{{"floor", Rounding::floor},
+                                                {"ceil", Rounding::ceil},
+                                                {"trunc", Rounding::trunc},
+                                                {"round", Rounding::nearest},
+                                                {"exact", Rounding::exact}};
 
-Subexpression in_lowest_terms(Subexpression value) {
-  BigInt common = gcd(value.denominator, value.numerator.constant);
-  for (const auto& term : value.numerator.terms) common = gcd(common, term.second);
-  if (value.denominator < 0) common = -common;
-  value.denominator /= common;
-  value.numerator.constant /= common;
-  for (auto& term : value.numerator.terms) term.second /= common;
-  return value;
-}
+// The other functions, and how many arguments each takes.
+const std::map<std::string, std::size_t> functions{
+    {"mod", 2}, {"min", 2},  {"max", 2}, {"clamp", 3}, {"abs", 1},
+    {"map", 5}, {"sqrt", 1}, {"ln", 1},  {"log2", 1},  {"log10", 1}};
+
+// Of the binary operators; higher binds tighter.
+const std::map<std::string, int> precedence{
+    {"||", 1}, {"&&", 2}, {"|", 3},  {"&", 4}, {"==", 5}, {"!=", 5}, {"<", 6}, {"<=", 6}, {">", 6},
+    {">=", 6}, {"<<", 7}, {">>", 7}, {"+", 8}, {"-", 8},  {"*", 9},  {"/", 9}, {"%", 9}};
 
 class Parser {
  public:
-  Parser(std::string_view text, std::optional<BigInt> c)
-      : text_(text), tokens_(tokenize_spec(text)), c_(std::move(c)) {}
+  Parser(std::string_view text, std::optional<BigInt> c, const std::optional<Range>& range)
+      : text_(text), tokens_(tokenize_spec(text)), c_(std::move(c)), algebra_(text, range) {}
 
-  Spec parse() {
-    spec_.nodes.emplace_back();
+  Spec parse() && {
+    Spec& spec = algebra_.spec;
     do {
-      if (spec_.results.size() == max_spec_results) {
-        fail(peek(), fmt::format("a spec has at most {} results", max_spec_results));
-      }
-      const Subexpression value = comparison();
-      spec_.results.push_back({value.numerator, !value.divides});
-    } while (accept(","));
-    if (peek().kind != SpecToken::Kind::end) {
+      spec.results = statement();
+    } while (accept(";") && peek().kind != SpecToken::Kind::end && require_names(spec.results));
+    if (peek().kind != SpecToken::Kind::end)
       fail(peek(), peek().text == ")" ? "this ) closes nothing" : "expected an operator");
-    }
-    spec_.text = one_line();
-    return spec_;
+    spec.text = one_line(0, at_);
+    return std::move(spec);
   }
 
  private:
@@ -65,231 +59,246 @@ class Parser {
   }
 
   [[noreturn]] void fail(const SpecToken& where, const std::string& message) const {
-    fail_at(text_, where.offset, message);
+    algebra_.fail(where, message);
   }
 
-  std::string one_line() const {
+  std::string_view as_written(const SpecToken& token) const {
+    return text_.substr(token.offset, token.text.size());
+  }
+
+  std::string one_line(std::size_t first, std::size_t last) const {
     std::string line;
     std::size_t end = 0;
-    for (const SpecToken& token : tokens_) {
-      if (token.kind == SpecToken::Kind::end) break;
+    for (const SpecToken& token : std::span(tokens_).subspan(first, last - first)) {
       if (!line.empty() && token.offset > end) line += ' ';
       end = token.offset + token.text.size();
       if (token.text == "c") {
-        line +=
-            line.ends_with('-') && c_ < 0 ? "(" + c_.value_or(0).str() + ")" : c_.value_or(0).str();
+        line += line.ends_with('-') && c_ < 0 ? "(" + c_->str() + ")" : c_.value_or(0).str();
       } else {
-        line += token.kind == SpecToken::Kind::name ? token.text
-                                                    : text_.substr(token.offset, token.text.size());
+        line += token.kind == SpecToken::Kind::name && !parts_.contains(token.text)
+                    ? token.text
+                    : as_written(token);
       }
     }
     return line;
   }
 
-  Subexpression checked(const SpecToken& where, const Subexpression& raw) const {
-    Subexpression value = in_lowest_terms(raw);
-    int bits = std::max(bit_length(value.denominator), bit_length(value.numerator.constant));
-    for (const auto& term : value.numerator.terms) bits = std::max(bits, bit_length(term.second));
-    if (bits > max_number_bits) {
-      fail(where, fmt::format("this makes a number of more than {} bits", max_number_bits));
-    }
+  bool require_names(const std::vector<SpecResult>& unused) const {
+    if (std::ranges::contains(unused, "", &SpecResult::name))
+      fail(tokens_[at_ - 1],
+           "only the last statement lists results: name this one, as in q = x / 10;");
+    return true;
+  }
+
+  std::vector<SpecResult> statement() {
+    std::vector<SpecResult> items;
+    do {
+      if (items.size() == max_spec_results)
+        fail(peek(), fmt::format("a spec has at most {} results", max_spec_results));
+      const SpecToken& name = peek();
+      const bool is_named = name.kind == SpecToken::Kind::name && tokens_[at_ + 1].text == "=";
+      if (is_named) at_ += 2;
+      const std::size_t first = at_;
+      const Part value = expression();
+      if (is_named) define(name, value);
+      items.push_back({value.numerator, !value.must_fit, value.is_test,
+                       is_named ? std::string(as_written(name)) : "", one_line(first, at_)});
+    } while (accept(","));
+    return items;
+  }
+
+  void define(const SpecToken& name, const Part& value) {
+    if (name.text == "x" || name.text == "c" || name.text == "pi" ||
+        roundings.contains(name.text) || !parts_.emplace(name.text, value).second)
+      fail(name, name.text + " has a meaning already; choose another name");
+  }
+
+  // A promise holds for every input, whichever way a test goes.
+  template <class Read>
+  Part conditionally(const Read& read) {
+    const bool outer = std::exchange(is_conditional_, true);
+    Part value = read();
+    is_conditional_ = outer;
     return value;
   }
 
-  const Linear& whole(const SpecToken& op, const Subexpression& value) const {
-    if (value.denominator != 1) {
-      fail(op, fmt::format("{} needs whole numbers, but / is exact here: round the operand first",
-                           op.text));
-    }
-    return value.numerator;
+  Part expression() {
+    Part condition = binary(1);
+    const SpecToken& op = peek();
+    if (!accept("?")) return condition;
+    const Part if_true = conditionally([&] { return nested([&] { return expression(); }); });
+    expect(":");
+    const Part if_false = conditionally([&] { return nested([&] { return expression(); }); });
+    return algebra_.choice(op, condition, if_true, if_false);
   }
 
-  const BigInt& divisor(const SpecToken& op, const Subexpression& value) const {
-    if (!value.numerator.is_constant()) fail(op, "the divisor must be a constant");
-    if (value.numerator.constant == 0) fail(op, "division by zero");
-    return value.numerator.constant;
-  }
-
-  Linear node(const SpecToken& where, const SpecNode& wanted) {
-    const auto place = std::ranges::find(spec_.nodes, wanted);
-    const auto index = static_cast<int>(place - spec_.nodes.begin());
-    if (index > max_spec_divisions) {
-      fail(where, fmt::format("a spec has at most {} divisions", max_spec_divisions));
-    }
-    if (place == spec_.nodes.end()) spec_.nodes.push_back(wanted);
-    return Linear::of(index);
-  }
-
-  Subexpression rounded(const SpecToken& where, const Subexpression& raw, Rounding rounding) {
-    const Subexpression value = checked(where, raw);
-    if (value.denominator == 1) return value;
-    if (!value.numerator.is_constant()) {
-      return {node(where, {Kind::quotient, value.numerator, value.denominator, rounding}), 1, true};
-    }
-    if (rounding == Rounding::exact) fail(where, "this constant is not a whole number");
-    return {{divide(value.numerator.constant, value.denominator, rounding)}};
-  }
-
-  Subexpression remainder(const SpecToken& op, const Subexpression& left,
-                          const Subexpression& right, Rounding rounding) {
-    const Linear& operand = whole(op, left);
-    whole(op, right);
-    const BigInt d = abs(divisor(op, right));
-    if (d == 1) return {};
-    if (operand.is_constant())
-      return {{operand.constant - d * divide(operand.constant, d, rounding)}};
-    return {node(op, {Kind::remainder, operand, d, rounding}), 1, true};
-  }
-
-  Subexpression quotient(const SpecToken& op, const Subexpression& left,
-                         const Subexpression& right) {
-    const BigInt& d = divisor(op, right);
-    const bool negates = d == -1 && right.denominator == 1;
-    const Subexpression ratio{left.numerator * right.denominator, left.denominator * d,
-                              left.divides || (!negates && !left.numerator.is_constant())};
-    return inside_rounding_ ? checked(op, ratio) : rounded(op, ratio, Rounding::trunc);
-  }
-
-  Subexpression product(const SpecToken& op, Subexpression left, Subexpression right) const {
-    if (!right.numerator.is_constant()) std::swap(left, right);
-    if (!right.numerator.is_constant()) fail(op, "one side of * must be a constant");
-    return checked(op, {left.numerator * right.numerator.constant,
-                        left.denominator * right.denominator, left.divides || right.divides});
-  }
-
-  Subexpression sum(const SpecToken& op, const Subexpression& left, const Subexpression& right,
-                    int sign) const {
-    return checked(
-        op, {left.numerator * right.denominator + right.numerator * (sign * left.denominator),
-             left.denominator * right.denominator, left.divides || right.divides});
-  }
-
-  Subexpression comparison() {
-    Subexpression left = shift();
-    for (const SpecToken* op = &peek(); accept("==") || accept("!="); op = &peek()) {
-      const Linear difference = sum(*op, left, shift(), -1).numerator;
-      const Linear equal = difference.is_constant() ? Linear{difference.constant == 0 ? 1 : 0}
-                                                    : node(*op, {Kind::is_zero, difference});
-      left = {op->text == "==" ? equal : Linear{1} - equal, 1, true};
+  Part binary(int least) {
+    Part left = unary();
+    for (auto found = precedence.find(peek().text);
+         found != precedence.end() && found->second >= least;
+         found = precedence.find(peek().text)) {
+      const SpecToken& op = tokens_[at_++];
+      const auto right = [&] { return binary(found->second + 1); };
+      left = apply(op, left, op.text == "&&" || op.text == "||" ? conditionally(right) : right());
     }
     return left;
   }
 
-  Subexpression shift() {
-    Subexpression left = additive();
-    for (const SpecToken* op = &peek(); accept("<<") || accept(">>"); op = &peek()) {
-      const Linear count = whole(*op, additive());
-      if (!count.is_constant() || count.constant < 0 || count.constant >= max_number_bits) {
-        fail(*op, fmt::format("a shift count is a constant from 0 to {}", max_number_bits - 1));
-      }
-      const BigInt scale = power_of_two(static_cast<int>(count.constant));
-      left =
-          op->text == "<<"
-              ? product(*op, left, {{scale}})
-              : rounded(*op,
-                        {left.numerator, left.denominator * scale, !left.numerator.is_constant()},
-                        Rounding::floor);
-    }
-    return left;
+  Part quotient(const SpecToken& op, const Part& left, const Part& right) {
+    const Part exact = algebra_.ratio(op, left, right);
+    return inside_rounding_ ? exact : algebra_.rounded(op, exact, Rounding::trunc);
   }
 
-  Subexpression additive() {
-    Subexpression left = multiplicative();
-    for (const SpecToken* op = &peek(); accept("+") || accept("-"); op = &peek()) {
-      left = sum(*op, left, multiplicative(), op->text == "+" ? 1 : -1);
-    }
-    return left;
+  Part shifted(const SpecToken& op, const Part& left, const Part& right) {
+    const Linear& count = algebra_.whole(op, right);
+    if (!count.is_constant() || count.constant < 0 || count.constant >= max_number_bits)
+      fail(op, fmt::format("a shift count is a constant from 0 to {}", max_number_bits - 1));
+    const Part scale{{power_of_two(static_cast<int>(count.constant))}};
+    return op.text == "<<" ? algebra_.product(op, left, scale)
+                           : algebra_.rounded(op, algebra_.ratio(op, left, scale), Rounding::floor);
   }
 
-  Subexpression multiplicative() {
-    Subexpression left = unary();
-    for (const SpecToken* op = &peek(); accept("*") || accept("/") || accept("%"); op = &peek()) {
-      const Subexpression right = unary();
-      left = op->text == "*"   ? product(*op, left, right)
-             : op->text == "/" ? quotient(*op, left, right)
-                               : remainder(*op, left, right, Rounding::trunc);
-    }
-    return left;
+  Part apply(const SpecToken& op, const Part& left, const Part& right) {
+    SpecAlgebra& the = algebra_;
+    const std::string& name = op.text;
+    if (name == "+" || name == "-") return the.sum(op, left, right, name == "+" ? 1 : -1);
+    if (name == "*") return the.product(op, left, right);
+    if (name == "/") return quotient(op, left, right);
+    if (name == "%") return the.remainder(op, left, right, Rounding::trunc);
+    if (name == "<<" || name == ">>") return shifted(op, left, right);
+    if (name == "&") return the.masked(op, left, right);
+    if (name == "|") return the.joined(op, left, right);
+    if (name == "&&") return SpecAlgebra::test(the.choice(op, left, the.truth(op, right), {}));
+    if (name == "||") return SpecAlgebra::test(the.choice(op, left, {{1}}, the.truth(op, right)));
+    const bool is_turned = name == ">" || name == "<=";
+    const Part difference = is_turned ? the.sum(op, right, left, -1) : the.sum(op, left, right, -1);
+    const Part holds = name == "==" || name == "!=" ? the.is_zero(op, difference)
+                                                    : the.is_negative(op, difference);
+    return name == "!=" || name == "<=" || name == ">=" ? the.opposite(op, holds) : holds;
   }
 
-  Subexpression unary() {
-    int sign = 1;
-    for (const SpecToken* op = &peek(); accept("-") || accept("+"); op = &peek()) {
-      if (op->text == "-") sign = -sign;
-    }
-    if (depth_++ > max_spec_nesting) {
+  template <class Read>
+  Part nested(const Read& read) {
+    if (depth_++ > max_spec_nesting)
       fail(peek(), fmt::format("brackets nest at most {} deep", max_spec_nesting));
-    }
-    Subexpression value = primary();
+    Part value = read();
     --depth_;
-    value.numerator = value.numerator * sign;
     return value;
   }
 
-  Subexpression primary() {
+  Part unary() {
+    const std::size_t first = at_;
+    while (accept("-") || accept("+") || accept("!") || accept("~")) {
+    }
+    const std::size_t last = at_;
+    Part value = nested([&] { return primary(); });
+    for (std::size_t i = last; i-- > first;) {
+      const SpecToken& op = tokens_[i];
+      if (op.text == "!") value = algebra_.opposite(op, value);
+      if (op.text == "-") value = algebra_.sum(op, {}, value, -1);
+      if (op.text == "~") value = {Linear{-1} - algebra_.whole(op, value), 1, value.must_fit};
+    }
+    return value;
+  }
+
+  void require_rounding(const SpecToken& token, std::string_view what) const {
+    if (!inside_rounding_)
+      fail(token, fmt::format("{} needs a rounding function around it: round(...), floor(...), "
+                              "ceil(...) or trunc(...)",
+                              what));
+  }
+
+  Part primary() {
     const SpecToken& token = peek();
     if (accept("(")) {
-      Subexpression value = comparison();
+      Part value = expression();
       expect(")");
       return value;
     }
     if (token.kind == SpecToken::Kind::name) return named(tokens_[at_++]);
     if (token.kind != SpecToken::Kind::number) fail(token, "expected x, a number or '('");
-    if (token.is_decimal && !inside_rounding_) {
-      fail(token,
-           "a decimal needs a rounding function around it: round(...), floor(...), ceil(...) or "
-           "trunc(...)");
-    }
+    if (token.is_decimal) require_rounding(token, "a decimal");
     ++at_;
-    return in_lowest_terms({{token.numerator}, token.denominator});
+    return algebra_.checked(token, {{token.numerator}, token.denominator});
   }
 
-  Subexpression named(const SpecToken& name) {
-    static const std::map<std::string, Rounding> roundings{{"floor", Rounding::floor},
-                                                           {"ceil", Rounding::ceil},
-                                                           {"trunc", Rounding::trunc},
-                                                           {"round", Rounding::nearest},
-                                                           {"exact", Rounding::exact}};
+  Part named(const SpecToken& name) {
     if (name.text == "x") return {Linear::of(0)};
     if (name.text == "c") {
       if (!c_) fail(name, "c has a value only with --for");
-      return checked(name, {{*c_}});
+      return algebra_.checked(name, {{*c_}});
     }
-    if (name.text == "mod") {
-      expect("(");
-      const Subexpression left = comparison();
-      expect(",");
-      const Subexpression right = comparison();
-      expect(")");
-      return remainder(name, left, right, Rounding::floor);
+    if (name.text == "pi") {
+      require_rounding(name, "pi");
+      return {.reals = {{-1, Real::pi()}}};
     }
-    const auto function = roundings.find(name.text);
-    if (function == roundings.end()) {
+    if (parts_.contains(name.text) && peek().text != "(") return parts_[name.text];
+    if (functions.contains(name.text)) return call(name);
+    if (!roundings.contains(name.text)) {
       fail(name,
-           "unknown name: the input is x, and the functions are floor, ceil, round, trunc, exact "
-           "and mod");
+           "unknown name: the input is x, and the functions are floor, ceil, round, trunc, exact, "
+           "mod, min, max, clamp, abs, "
+           "map, sqrt, ln, log2 and log10");
     }
+    if (name.text == "exact" && is_conditional_)
+      fail(name, "exact is a promise about every input, so it cannot stand after ?, && or ||");
     expect("(");
     const bool outer = std::exchange(inside_rounding_, true);
-    Subexpression value = comparison();
+    const Part value = expression();
     inside_rounding_ = outer;
     expect(")");
-    return rounded(name, value, function->second);
+    return algebra_.rounded(name, value, roundings.at(name.text));
+  }
+
+  Part call(const SpecToken& name) {
+    SpecAlgebra& the = algebra_;
+    std::vector<Part> args;
+    while (args.size() < functions.at(name.text)) {
+      expect(args.empty() ? "(" : ",");
+      args.push_back(expression());
+    }
+    expect(")");
+    const auto minus = [&](const Part& a, const Part& b) { return the.sum(name, a, b, -1); };
+    const auto least = [&](const Part& a, const Part& b) {
+      return the.by_sign(name, minus(a, b), a, b);
+    };
+    const auto most = [&](const Part& a, const Part& b) {
+      return the.by_sign(name, minus(a, b), b, a);
+    };
+    if (name.text == "mod") return the.remainder(name, args[0], args[1], Rounding::floor);
+    if (name.text == "min") return least(args[0], args[1]);
+    if (name.text == "max") return most(args[0], args[1]);
+    if (name.text == "abs") return the.by_sign(name, args[0], minus({}, args[0]), args[0]);
+    if (name.text == "clamp") {
+      const Part room = minus(args[2], args[1]);
+      if (room.is_constant() && room.numerator.constant < 0)
+        fail(name, "clamp takes a value, then the lower end, then the upper");
+      return least(most(args[0], args[1]), args[2]);
+    }
+    if (name.text == "map") {
+      const Part scaled = the.product(name, minus(args[0], args[1]), minus(args[4], args[3]));
+      return the.sum(name, quotient(name, scaled, minus(args[2], args[1])), args[3]);
+    }
+    require_rounding(name, name.text);
+    return the.function_of(name, args[0]);
   }
 
   std::string_view text_;
   std::vector<SpecToken> tokens_;
   std::optional<BigInt> c_;
-  Spec spec_;
+  SpecAlgebra algebra_;
+  std::map<std::string, Part> parts_;
   std::size_t at_ = 0;
   int depth_ = 0;
   bool inside_rounding_ = false;
+  bool is_conditional_ = false;
 };
 
 }  // namespace
 
-Spec parse_spec(std::string_view text, const std::optional<BigInt>& c) {
-  return Parser(text, c).parse();
+Spec parse_spec(std::string_view text, const std::optional<BigInt>& c,
+                const std::optional<Range>& range) {
+  return Parser(text, c, range).parse();
 }
 
 bool mentions_c(std::string_view text) {

@@ -67,10 +67,14 @@ class Scanner {
     if (peek() == '^' || (peek() == '*' && peek(1) == '*')) {
       fail_at(text_, at_, "there is no power operator: write 1 << 20 or 1e6");
     }
-    for (const char* known : {"<<", ">>", "==", "!=", "+", "-", "*", "/", "%", "(", ")", ","}) {
+    for (const char* known :
+         {"<<", ">>", "==", "!=", "<=", ">=", "&&", "||", "+", "-", "*", "/", "%",
+          "(",  ")",  ",",  "<",  ">",  "&",  "|",  "!",  "~", "?", ":", "=", ";"}) {
       if (skip(known)) return;
     }
-    fail_at(text_, at_, "unexpected character: the operators are + - * / % << >> == !=");
+    fail_at(text_, at_,
+            "unexpected character: the operators are + - * / % << >> & | ~, comparisons, && || ! "
+            "and ?:");
   }
 
   // Appends digits to `value` and counts them. A separator stands between two digits.

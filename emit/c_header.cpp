@@ -154,8 +154,7 @@ class HelperWriter {
 
   std::string results_struct() const {
     if (result_count(problem_) == 1) return "";
-    std::vector<std::string> names;
-    for (int i = 0; i < result_count(problem_); ++i) names.push_back(fmt::format("value{}", i));
+    const std::vector<std::string> names = field_names(problem_.spec, language_);
     const std::string fields =
         fmt::format("{} {};", problem_.result.c_name(), fmt::join(names, ", "));
     return is_cpp() ? fmt::format("struct {} {{ {} }};\n", returned_, fields)
@@ -204,7 +203,7 @@ class HelperWriter {
       for (std::size_t i = 0; i < values.size(); ++i) {
         checks.push_back(
             fmt::format("{}({}){} == {}", helper_.name, literal(language_, problem_.type, x),
-                        values.size() == 1 ? "" : fmt::format(".value{}", i),
+                        values.size() == 1 ? "" : "." + field_names(problem_.spec, language_)[i],
                         literal(language_, problem_.result, static_cast<Int128>(values[i]))));
       }
     }

@@ -49,18 +49,9 @@ class Estimates {
   bool is_signed_ = false;
 };
 
-std::vector<std::string> result_texts(const Spec& spec) {
-  std::vector<std::string> texts(1);
-  int depth = 0;
-  for (const char letter : spec.text) {
-    depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
-    if (letter == ',' && depth == 0) {
-      texts.emplace_back();
-    } else if (letter != ' ' || !texts.back().empty()) {
-      texts.back() += letter;
-    }
-  }
-  return texts;
+// What such an instruction leaves in a register is not sure to be there.
+bool may_be_skipped(const Program& program, std::size_t index) {
+  return index > 0 && skips_next(program, index - 1);
 }
 
 struct ResultName {
@@ -72,12 +63,17 @@ struct ResultName {
 // where a register holds other than the exact value: it has wrapped, or has RV64's extension.
 std::map<Term, ResultName> result_names(const Solution& solution, const Lifted& lifted) {
   const Problem& problem = solution.problem;
-  const std::vector<std::string> texts = result_texts(problem.spec);
+  std::vector<std::string> texts;
+  for (const SpecResult& result : problem.spec.results)
+    texts.push_back(result.name.empty() ? result.text : result.name);
   const Signature signature = signature_of(solution);
   const SpecBounds bounds(problem.spec, problem.range);
   std::map<int, Term> last_values;
-  for (const auto& writes : lifted.writes) {
-    for (const Write& write : writes) last_values[write.reg.number] = write.value;
+  for (std::size_t i = 0; i < lifted.writes.size(); ++i) {
+    for (const Write& write : lifted.writes[i]) {
+      last_values[write.reg.number] = write.value;
+      if (may_be_skipped(solution.program, i)) last_values.erase(write.reg.number);
+    }
   }
   std::map<Term, ResultName> names;
   for (std::size_t i = 0; i < texts.size(); ++i) {
@@ -142,11 +138,9 @@ std::vector<std::string> explain(const Solution& solution) {
           result != results.end() ? "= " + result->second.text : describe(write.value);
       if (!text.empty()) parts.push_back(isa.register_name(view) + " " + text);
     }
-    // What an instruction that may be skipped leaves in a register is not sure to be there.
-    const bool may_be_skipped = !notes.empty() && skips_next(solution.program, notes.size() - 1);
     for (const Write& write : writes) {
       held[write.reg.number] = write;
-      if (may_be_skipped) held.erase(write.reg.number);
+      if (may_be_skipped(solution.program, notes.size())) held.erase(write.reg.number);
     }
     notes.push_back(fmt::format("{}", fmt::join(parts, ", ")));
   }

@@ -57,7 +57,7 @@ std::string trimmed(const std::string& text) {
 HelperEntry entry_of(const std::string& definition) {
   const std::size_t equals = definition.find('=');
   if (equals == std::string::npos || definition[equals + 1] == '=' ||
-      definition.find_first_of("!%") < equals) {
+      definition.find_first_of("!%<>") < equals) {
     throw Error(fmt::format(
         "'{0}' is not NAME=SPEC; write it as 'f={0}', or name a manifest with --from", definition));
   }

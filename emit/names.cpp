@@ -69,6 +69,23 @@ std::string_view fault_of(const std::string& name, Language language) {
 
 }  // namespace
 
+std::vector<std::string> field_names(const Spec& spec, Language language) {
+  std::vector<std::string> names;
+  for (const SpecResult& result : spec.results) {
+    std::string name = result.name.empty() ? fmt::format("value{}", names.size()) : result.name;
+    const auto is_anothers = [&](const SpecResult& other) {
+      return &other != &result && other.name == name;
+    };
+    if (!fault_of(name, language).empty()) name += '_';
+    while (std::ranges::contains(names, name) || std::ranges::any_of(spec.results, is_anothers))
+      name += '_';
+    if (const std::string_view fault = fault_of(name, language); !fault.empty())
+      throw Error(fmt::format("the result {} {}", result.name, fault));
+    names.push_back(name);
+  }
+  return names;
+}
+
 std::string macro_case(std::string_view text) {
   std::string macro;
   for (const char letter : text) {

@@ -17,6 +17,9 @@ std::string limit_name(const std::string& helper, std::string_view end, Language
 // The struct that holds a helper's results, if it has several.
 std::string results_name(const std::string& helper);
 
+// Its fields: the spec's names, else value0, value1 and so on. One that is not free gets a _.
+std::vector<std::string> field_names(const Spec& spec, Language language);
+
 // The names taken so far in one file.
 class Names {
  public:

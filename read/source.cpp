@@ -119,7 +119,7 @@ std::string as_function(const CodeFile& source) {
 
 // For each result of the spec, the output that is right on the most inputs.
 std::vector<std::size_t> best_outputs(const CCode& code, const Spec& spec) {
-  const Problem problem = make_problem(spec, code.type, code.result);
+  const Problem problem{spec, code.type, code.result, code.type.range()};
   std::vector<std::vector<int>> matches(spec.results.size(), std::vector<int>(code.outputs.size()));
   for (const Int128 x : probing_inputs(problem, 100)) {
     const std::vector<Uint128> values = evaluate(code.circuit.graph, x);
@@ -191,12 +191,7 @@ Code read_c_code(const Question& question, const Cpu* named, const Build& build)
           c.provenance,         c.unread};
 }
 
-bool is_test(const Spec& spec) {
-  if (spec.results.size() != 1) return false;
-  return std::ranges::all_of(spec.results[0].value.terms, [&](const auto& term) {
-    return spec.nodes[term.first].kind == SpecNode::Kind::is_zero && abs(term.second) == 1;
-  });
-}
+bool is_test(const Spec& spec) { return spec.results.size() == 1 && spec.results[0].is_test; }
 
 Code read_code(const Question& question) {
   const CodeFile& source = question.source;

@@ -55,18 +55,26 @@ bool are_plain_products(const Problem& problem, const Hardware& machine) {
          problem.type.bits <= machine.word;
 }
 
-// A result that is not x takes an instruction, unless it is a hoisted constant or moves are free.
+// A word of the result that is not that word of x takes an instruction, unless it is a hoisted
+// constant or moves are free.
 bool takes_an_instruction(const Problem& problem, const Hardware& machine) {
-  const std::vector<Int128> inputs = probing_inputs(problem, 0);
-  const auto result = [&](Int128 x) { return expected(problem, x)->front(); };
-  const auto changes = [&](Int128 x) {
-    return low_bits(result(x) - x, std::min(problem.type.bits, problem.result.bits)) != 0;
-  };
-  const auto varies = [&](Int128 x) { return result(x) != result(inputs.front()); };
   const bool free_moves =
       machine.settings.goal == Goal::speed && machine.cpu->timing(Timing::move).latency == 0;
-  if (machine.settings.hoist && (free_moves || std::ranges::none_of(inputs, varies))) return false;
-  return std::ranges::any_of(inputs, changes);
+  if (machine.settings.hoist && free_moves) return false;
+  const std::vector<Int128> inputs = probing_inputs(problem, 0);
+  const int bits = std::min(problem.type.bits, problem.result.bits);
+  for (int low = 0; low < bits; low += machine.word) {
+    const auto word = [&](const BigInt& value) {
+      return low_bits(value >> low, std::min(bits - low, machine.word));
+    };
+    const auto result = [&](Int128 x) { return word(expected(problem, x)->front()); };
+    const auto changes = [&](Int128 x) { return result(x) != word(x); };
+    const auto varies = [&](Int128 x) { return result(x) != result(inputs.front()); };
+    if (std::ranges::any_of(inputs, changes) &&
+        (!machine.settings.hoist || std::ranges::any_of(inputs, varies)))
+      return true;
+  }
+  return false;
 }
 
 }  // namespace

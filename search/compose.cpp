@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "search/choice.hpp"
 #include "search/divide/divisibility.hpp"
+#include "search/fields.hpp"
 #include "search/spec_variants.hpp"
 
 namespace byconst {
@@ -29,14 +31,7 @@ struct Task {
 Division division_for(const BigInt& a, const BigInt& b, const SpecNode& node,
                       const Interval& range) {
   const BigInt& d = node.divisor;
-  const auto offset = [&](bool negative) -> BigInt {
-    switch (node.rounding) {
-      case Rounding::ceil: return d - 1;
-      case Rounding::trunc: return negative ? d - 1 : 0;
-      case Rounding::nearest: return negative ? (d - 1) / 2 : d / 2;
-      default: return 0;
-    }
-  };
+  const auto offset = [&](bool negative) { return rounding_offset(d, node.rounding, negative); };
   const Interval operand = range * a + b;
   const bool mixed = operand.lo < 0 && operand.hi > 0;
   const BigInt usual = offset(mixed ? a < 0 : operand.lo < 0);
@@ -52,18 +47,19 @@ class Composition {
         pairs_(pairs),
         spec_(std::move(spec)),
         bounds_(spec_, problem.range),
-        uses_(spec_.nodes.size()) {
-    for (const SpecResult& result : spec_.results) count_uses(result.value);
-    for (auto node = std::ssize(spec_.nodes); node-- > 1;) {
-      if (uses_[node] > 0) count_uses(spec_.nodes[node].operand);
-    }
+        uses_(spec_.uses()) {
     for (int node = 1; node < std::ssize(spec_.nodes); ++node) {
       if (uses_[node] == 0 || std::ranges::count(tasks_, node, &Task::partner) +
                                       std::ranges::count(tasks_, node, &Task::node) !=
                                   0)
         continue;
-      tasks_.push_back(spec_.nodes[node].kind == Kind::is_zero ? test_task(node, planner)
-                                                               : division_task(node, planner));
+      const Kind kind = spec_.nodes[node].kind;
+      if (kind == Kind::choice) {
+        tasks_.emplace_back(node).plans.emplace_back().methods.emplace_back("compare");
+      } else {
+        tasks_.push_back(kind == Kind::is_zero ? test_task(node, planner)
+                                               : division_task(node, planner));
+      }
     }
   }
 
@@ -83,6 +79,10 @@ class Composition {
       const Task& task = tasks_[i];
       const Plan& plan = task.plans[picks[i]];
       const SpecNode& node = spec_.nodes[task.node];
+      if (node.kind == Kind::choice) {
+        values[task.node] = build_choice(math, choice_of(math, task.node, values));
+        continue;
+      }
       const Linear& source = plan.build ? task.source : node.operand;
       const Number v = math.total(sum_of(math, source, values), bounds_.of(source));
       const Parts parts = plan.build ? plan.build(math, v) : Parts{math.is_zero(v) * 1};
@@ -106,13 +106,17 @@ class Composition {
   }
 
  private:
-  void count_uses(const Linear& linear) {
-    for (const auto& term : linear.terms) ++uses_[term.first];
-  }
-
   // A node's own sum is spliced in where that repeats no work.
-  Sum sum_of(Arithmetic& math, const Linear& linear, const std::vector<Sum>& values) const {
+  Sum sum_of(Arithmetic& math, Linear linear, const std::vector<Sum>& values) const {
     Sum sum{{}, linear.constant};
+    if (const auto fields = take_fields(spec_, linear)) {
+      const int bits = bit_length(fields->mask);
+      Words words = math.modular(sum_of(math, fields->source, values), bits);
+      for (std::size_t i = 0; i < words.size(); ++i)
+        words[i] = math.sketch.apply(Operation::bit_and, words[i],
+                                     math.word(fields->mask >> i * math.machine.word));
+      sum = sum + math.number(words, {0, fields->mask}) * fields->sign;
+    }
     for (const auto& [node, factor] : linear.terms) {
       const Interval range = bounds_.of(Linear::of(node));
       const bool splices =
@@ -120,6 +124,24 @@ class Composition {
       sum = sum + (splices ? values[node] * factor : math.total(values[node], range) * factor);
     }
     return sum;
+  }
+
+  Choice choice_of(Arithmetic& math, int index, const std::vector<Sum>& values) const {
+    const SpecNode& node = spec_.nodes[index];
+    const auto bounded = [&](const Linear& linear) {
+      return Bounded{sum_of(math, linear, values), bounds_.of(linear)};
+    };
+    Linear left = node.operand;
+    std::erase_if(left.terms, [](const auto& term) { return term.second < 0; });
+    if (left.terms.size() == node.operand.terms.size()) left.constant = 0;
+    return {bounded(node.operand),
+            bounded(left),
+            bounded(left - node.operand),
+            bounded(node.arms[0]),
+            bounded(node.arms[1]),
+            bounded(node.arms[0] - node.arms[1]),
+            bounds_.of(Linear::of(index)),
+            node.arms[1] == node.operand && node.arms[0] == node.operand * -1};
   }
 
   Task division_task(int index, Planner& planner) const {
@@ -326,7 +348,7 @@ void write_result(Arithmetic& math, const Problem& problem, Words words, bool ex
 
 Recipes compose(const Problem& problem, Planner& planner) {
   std::vector<Recipe> recipes;
-  for (const Spec& spec : spec_variants(problem.spec)) {
+  for (const Spec& spec : spec_variants(problem.spec, problem.range)) {
     const auto paired = std::make_shared<const Composition>(problem, spec, planner, true);
     add_recipes(paired, recipes);
     if (paired->may_gain_apart())

@@ -1,6 +1,9 @@
 #include "search/spec_variants.hpp"
 
 #include <algorithm>
+#include <bit>
+
+#include "core/bounds.hpp"
 
 namespace byconst {
 namespace {
@@ -75,14 +78,8 @@ bool floor_tested_remainders(Spec& spec) {
     const Linear& operand = spec.nodes[i].operand;
     const int index = operand.terms[0].first;
     const SpecNode& inner = spec.nodes[index];
-    const auto mentions = [&](const Linear& linear) {
-      return std::ranges::count(linear.terms, index, &std::pair<int, BigInt>::first);
-    };
-    std::ptrdiff_t uses = 0;
-    for (const SpecNode& node : spec.nodes) uses += mentions(node.operand);
-    for (const SpecResult& result : spec.results) uses += mentions(result.value);
     if (operand != Linear::of(index) || inner.kind != Kind::remainder ||
-        inner.rounding != Rounding::trunc || uses != 1)
+        inner.rounding != Rounding::trunc || spec.uses()[index] != 1)
       continue;
     spec.nodes[index].rounding = Rounding::floor;
     changed = true;
@@ -90,15 +87,65 @@ bool floor_tested_remainders(Spec& spec) {
   return changed;
 }
 
+// Where max(n / d, k) has k >= 0 and no other reader, every negative n gives k however it rounds.
+bool floor_clamped_quotients(Spec& spec) {
+  bool changed = false;
+  for (const SpecNode& node : spec.nodes) {
+    if (node.kind != Kind::choice || !node.arms[0].is_constant() ||
+        node.operand != node.arms[1] - node.arms[0])
+      continue;
+    const int index = node.operand.terms[0].first;
+    SpecNode& inner = spec.nodes[index];
+    if (node.operand.terms != Linear::of(index).terms || node.operand.constant > 0 ||
+        inner.kind != Kind::quotient || inner.rounding != Rounding::trunc ||
+        spec.uses()[index] != 2)
+      continue;
+    inner.rounding = Rounding::floor;
+    changed = true;
+  }
+  return changed;
+}
+
+// p >= 0 && w - p >= 0 just if p modulo a large enough power of two is at most w.
+bool join_range_tests(Spec& spec, const Range& range) {
+  bool changed = false;
+  for (SpecNode& outer : spec.nodes) {
+    const int side = outer.arms[0].is_constant() ? 1 : 0;  // that tests further
+    const Linear further = outer.arms[side];
+    const Linear outside = outer.arms[1 - side];
+    if (!outside.is_constant() || further.terms.size() != 1) continue;
+    const auto& [index, weight] = further.terms[0];
+    SpecNode& inner = spec.nodes[index];
+    if (inner.kind != Kind::choice || spec.uses()[index] != 1) continue;
+    const auto value = [&](int way) { return inner.arms[way] * weight + Linear{further.constant}; };
+    const int inner_side = value(0) == outside ? 1 : 0;
+    const Linear p = side == 1 ? outer.operand : Linear{-1} - outer.operand;
+    const Linear w = p + (inner_side == 1 ? inner.operand : Linear{-1} - inner.operand);
+    if (value(1 - inner_side) != outside || !w.is_constant() || w.constant < 0) continue;
+    const Interval values = SpecBounds(spec, range).of(p);
+    const auto bits = std::bit_ceil<unsigned>(std::max(
+        32, bit_length(std::max<BigInt>({values.hi, w.constant - values.lo, w.constant}))));
+    outer = {.kind = Kind::choice,
+             .operand = Linear::of(index) - w - Linear{1},
+             .arms = {value(inner_side), outside}};
+    inner = {Kind::remainder, p.terms.back().second > 0 ? p : w - p,
+             power_of_two(static_cast<int>(bits))};
+    changed = true;
+  }
+  return changed;
+}
+
 }  // namespace
 
-std::vector<Spec> spec_variants(const Spec& spec) {
+std::vector<Spec> spec_variants(const Spec& spec, const Range& range) {
   std::vector<Spec> variants{spec};
-  for (const auto rewrite :
-       {merge_quotients, expand_remainders, floor_tested_remainders, subtract_remainders}) {
+  for (const auto rewrite : {floor_clamped_quotients, merge_quotients, expand_remainders,
+                             floor_tested_remainders, subtract_remainders}) {
     Spec variant = variants.back();
     if (rewrite(variant)) variants.push_back(std::move(variant));
   }
+  if (Spec variant = variants.back(); join_range_tests(variant, range))
+    variants.push_back(std::move(variant));
   return variants;
 }
 

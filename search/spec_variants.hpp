@@ -8,6 +8,6 @@
 namespace byconst {
 
 // The spec itself comes first.
-std::vector<Spec> spec_variants(const Spec& spec);
+std::vector<Spec> spec_variants(const Spec& spec, const Range& range);
 
 }  // namespace byconst

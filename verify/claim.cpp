@@ -105,6 +105,11 @@ class CheckBuilder {
     if (node.kind == SpecNode::Kind::is_zero) {
       return graph_.resize(Op::zext, apply(Op::eq, operand, 0), bits_);
     }
+    if (node.kind == SpecNode::Kind::choice) {
+      const Term if_negative = sum(node.arms[0]);
+      const Term otherwise = sum(node.arms[1]);
+      return graph_.select(apply(Op::slt, operand, 0), if_negative, otherwise);
+    }
     const Term rest = leftover(operand, node.divisor, node.rounding);
     if (node.rounding == Rounding::exact) promised_ = both(promised_, apply(Op::eq, rest, 0));
     if (node.kind == SpecNode::Kind::remainder) return rest;

@@ -132,5 +132,22 @@ TEST_CASE("a limit admits what it names, and refuses more without a crash") {
   }
 }
 
+TEST_CASE("named results are the fields of a struct in each language, keywords too") {
+  const Workplace place;
+  place.write("use.c",
+              "#include \"t.h\"\nint main(void) { t_results r = t(3725); return r.Hour * 100 + "
+              "r.if_ * 10 + r.value2; }\n");
+  place.write("use.rs",
+              "include!(\"t.rs\");\nfn main() { let r = t(3725); std::process::exit((r.Hour * 100 "
+              "+ r.if_ * 10 + r.value2) as i32) }\n");
+  const std::string emit = "byconst emit 't=m = x / 60; Hour = m / 60, if = m % 60, x % 60' ";
+  for (const char* use :
+       {"-o t.h && gcc use.c", "--format cpp -o t.h && g++ -xc++ use.c",
+        "-o t.rs && rustc use.rs -o a.out", "-o t.S --header t.h && gcc use.c t.S"}) {
+    INFO(use);
+    CHECK(place.shell(emit + use + " && ./a.out").status == 125);
+  }
+}
+
 }  // namespace
 }  // namespace byconst::test

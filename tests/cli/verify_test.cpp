@@ -38,7 +38,7 @@ TEST_CASE("each file from the field gets its verdict") {
     if (first_bad != "-")
       CHECK(nlohmann::json::parse(result.out)["counterexample"]["x"] == first_bad);
   }
-  CHECK(rows == 50);
+  CHECK(rows == 53);
 }
 
 TEST_CASE("a recorded build gives the compiler, its flags and the CPU, and is left as it was") {

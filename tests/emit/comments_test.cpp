@@ -100,6 +100,9 @@ int check_notes(const Solution& solution, std::mt19937_64& random) {
   const Isa& isa = *solution.cpu->isa;
   const Lifted lifted = lift(solution);
   const std::vector<std::string> notes = explain(solution);
+  std::vector<std::string_view> results;
+  for (const SpecResult& result : problem.spec.results)
+    results.emplace_back(result.name.empty() ? result.text : result.name);
   int claims = 0;
   for (const Int128 x : probing_inputs(problem, 20)) {
     std::vector<Uint128> unknowns(lifted.circuit.graph.unknown_names().size());
@@ -125,8 +128,7 @@ int check_notes(const Solution& solution, std::mt19937_64& random) {
         if (!in.accept("=")) continue;
         const auto write = std::ranges::find(lifted.writes[i], reg.number,
                                              [](const Write& one) { return one.reg.number; });
-        const std::string text =
-            with_results_named(std::string(in.rest()), assembly::split_list(problem.spec.text));
+        const std::string text = with_results_named(std::string(in.rest()), results);
         ++claims;
         if (low_bits(Calculator(text, names).whole() - BigInt(values[write->value]), reg.bits) == 0)
           continue;

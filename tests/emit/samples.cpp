@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "emit/names.hpp"
 #include "library/generate.hpp"
 #include "solve/solve.hpp"
 #include "tests/support/questions.hpp"
@@ -87,7 +88,9 @@ const std::vector<Helper>& sample_helpers(const Cpu& cpu) {
 
 std::string call_of(const Helper& helper, const std::string& argument, std::size_t result) {
   const std::string call = fmt::format("{}({})", helper.name, argument);
-  return helper.problem().spec.results.size() == 1 ? call : fmt::format("{}.value{}", call, result);
+  return helper.problem().spec.results.size() == 1
+             ? call
+             : call + "." + field_names(helper.problem().spec, Language::c)[result];
 }
 
 }  // namespace byconst::test

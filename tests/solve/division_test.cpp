@@ -168,6 +168,14 @@ TEST_CASE("the settings steer the search") {
   CHECK(on_m3({.hoist = true}).cost.cycles == on_m3({}).cost.cycles - 2);
 }
 
+TEST_CASE("a result made of a word of x and a hoisted constant costs nothing") {
+  const Settings settings{.goal = Goal::size, .hoist = true};
+  const Solution solution =
+      answer({"cortex-m7", "exact(x / 9223372036854775809)", {64, false}, {}, settings});
+  CHECK(solution.cost.length == 0);
+  CHECK(solution.faults.empty());
+}
+
 TEST_CASE("threads change nothing, and more effort is never worse") {
   for (const char* spec : {"x / 4242", "x % 97", "round(x * 0.61803)"}) {
     Question question{"rv32i", spec};

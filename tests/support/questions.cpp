@@ -85,14 +85,32 @@ class Dealer {
                                                             "x / {d} * {d}",
                                                             "x % {d} == {e}",
                                                             "x / {d} / {e}",
-                                                            "x / {e}, x / {d}, x % {e}"});
+                                                            "x / {e}, x / {d}, x % {e}",
+                                                            "min(x, {d})",
+                                                            "max(x / {e}, {b})",
+                                                            "abs(x) / {e}",
+                                                            "abs(x - {b})",
+                                                            "clamp((x - {b}) * {e} / {f}, 0, 100)",
+                                                            "x < {d}",
+                                                            "x >= {b} && x <= {d}",
+                                                            "x % 3 == 0 || !(x % {e})",
+                                                            "x > {d} ? x % {e} : {r}",
+                                                            "x % {e} ? x / {e} : x >> 1",
+                                                            "x & {d}",
+                                                            "(x & 15) << 4 | x >> 4 & 15",
+                                                            "map(x, {b}, {d} + {b}, 0, {e})",
+                                                            "q = x / {e}; whole = q, x - q * {e}",
+                                                            "floor(x / pi)",
+                                                            "round(x / sqrt({e} + 1))"});
+    // The last two are irrational. Over 64 bits, the prover cannot always decide their code.
+    const std::size_t count = forms.size() - (type.bits == 64 ? 2 : 0);
     const std::string d = constant(type.bits, type.is_signed);
     const std::string a = constant(std::min(type.bits, 20), type.is_signed);
     const std::string b = constant(type.bits / 2, true);
     const std::string e = constant(8, false);
     const std::string f = constant(20, false);
     const int r = static_cast<int>(below(8)) - 2;
-    return fmt::format(fmt::runtime(forms[below(forms.size())]), fmt::arg("d", d), fmt::arg("a", a),
+    return fmt::format(fmt::runtime(forms[below(count)]), fmt::arg("d", d), fmt::arg("a", a),
                        fmt::arg("b", b), fmt::arg("e", e), fmt::arg("f", f), fmt::arg("r", r));
   }
 

@@ -81,6 +81,11 @@ class Goals {
       const Linear at_most_zero = arithmetic_->is_negative(operand - Linear{1});
       return at_most_zero - arithmetic_->is_negative(operand);
     }
+    if (node.kind == SpecNode::Kind::choice) {
+      return substitute(node.arms[1]) +
+             arithmetic_->product(arithmetic_->is_negative(operand),
+                                  substitute(node.arms[0] - node.arms[1]));
+    }
     Linear quotient = arithmetic_->rounded(operand, node.divisor, node.rounding);
     Linear leftover = operand - quotient * node.divisor;
     if (node.rounding == Rounding::exact) promises_.push_back(leftover);

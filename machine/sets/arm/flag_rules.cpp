@@ -1,4 +1,6 @@
 // A32 and Thumb-2: comparisons, carries and conditional execution.
+#include <bit>
+
 #include "machine/sets/arm/rules.hpp"
 
 namespace byconst::arm {
@@ -137,6 +139,33 @@ Operand add_constant_if(S& s) {
   return step_if(s, subtracts ? "sub" : "add", base, s.constant(subtracts ? -value : value));
 }
 
+// The n for which k is 2^n - 1, or 0.
+int saturation_bits(const S& s) {
+  const std::uint64_t top = s.node(k).value;
+  return top < INT32_MAX && std::has_single_bit(top + 1) ? std::popcount(top) : 0;
+}
+
+void add_saturations(Rules& rules) {
+  const Pattern raised = named(p, shared(of({Operation::select}, {of({less}, {a, b}), b, a})));
+  rules
+      .value("min(max(a, b), k) = a saturated, for b = 0 or ~k",
+             of({Operation::select}, {of({below, less}, {raised, k}), p, k}))
+      .when([](S& s) {
+        const bool is_signed = s.is(s.arg(s.root(), 0), less) && s.number(b) == ~s.number(k);
+        return saturation_bits(s) != 0 && s.is_constant(b) && (s.number(b) == 0 || is_signed);
+      })
+      .rows([](S& s) {
+        const bool is_signed = s.number(b) != 0;
+        return s.op(is_signed ? "ssat" : "usat",
+                    {immediate(saturation_bits(s) + (is_signed ? 1 : 0)), s(a)});
+      });
+  rules
+      .value("min(a, k) = a saturated, if a is not negative",
+             of({Operation::select}, {a < k, a, k}))
+      .when([](S& s) { return saturation_bits(s) != 0 && s.node(a).unsigned_bits < 32; })
+      .rows([](S& s) { return s.op("usat", {immediate(saturation_bits(s)), s(a)}); });
+}
+
 // If the comparison comes first, an arm may overwrite what was compared.
 void add_selects(Rules& rules) {
   const auto in_both_orders = [&](const std::string& identity, const Pattern& pattern,
@@ -153,6 +182,14 @@ void add_selects(Rules& rules) {
   in_both_orders("c ? a + b : a", select_of(a + b, a), [](S& s) {
     const Operand base = s(a);
     return step_if(s, "add", base, s(b));
+  });
+  rules.value("c ? k : b", select_of(k, b)).rows([](S& s) {
+    const Operand base = s(b);
+    return unless(s, s.flags(c), base, "mov", {immediate(s.number(k))});
+  });
+  rules.value("c ? a : k", select_of(a, k)).rows([](S& s) {
+    const Operand base = s(a);
+    return unless(s, opposite(s.flags(c)), base, "mov", {immediate(s.number(k))});
   });
   in_both_orders("c ? a : b", select_of(a, b), [](S& s) {
     const Operand base = s(b);
@@ -213,6 +250,7 @@ void add_flag_rules(Rules& rules) {
   add_comparisons(rules);
   add_zero_tests(rules);
   add_truth_values(rules);
+  add_saturations(rules);
   add_selects(rules);
 }
 

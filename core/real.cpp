@@ -75,7 +75,7 @@ Real Real::of(const BigInt& numerator, const BigInt& denominator) {
 }
 
 Real Real::pi() {
-  const Float value = boost::math::constants::pi<Float>();
+  const Float& value = boost::math::constants::pi<Float>();
   return around(value, value);
 }
 

@@ -63,17 +63,18 @@ Part SpecAlgebra::checked(const SpecToken& where, Part value) const {
   return value;
 }
 
-const Part& SpecAlgebra::rational(const SpecToken& op, const Part& value) const {
+const Linear& SpecAlgebra::numerator_of(const SpecToken& op, const Part& value) const {
   if (!value.reals.empty())
     fail(op, fmt::format("{} takes no irrational number: round the operand first", op.text));
-  return value;
+  return value.numerator;
 }
 
 const Linear& SpecAlgebra::whole(const SpecToken& op, const Part& value) const {
-  if (rational(op, value).denominator != 1)
+  const Linear& numerator = numerator_of(op, value);
+  if (value.denominator != 1)
     fail(op, fmt::format("{} needs whole numbers, but / is exact here: round the operand first",
                          op.text));
-  return value.numerator;
+  return numerator;
 }
 
 Linear SpecAlgebra::node(const SpecToken& where, const SpecNode& wanted) {
@@ -173,7 +174,7 @@ Part SpecAlgebra::test(Part value) {
 }
 
 Part SpecAlgebra::is_zero(const SpecToken& op, const Part& value) {
-  const Linear& operand = rational(op, value).numerator;
+  const Linear& operand = numerator_of(op, value);
   return test({operand.is_constant() ? Linear{operand.constant == 0 ? 1 : 0}
                                      : node(op, {Kind::is_zero, operand})});
 }
@@ -184,9 +185,9 @@ Part SpecAlgebra::opposite(const SpecToken& op, const Part& value) {
 
 Part SpecAlgebra::by_sign(const SpecToken& op, const Part& tested, const Part& if_negative,
                           const Part& otherwise) {
-  const Linear& operand = rational(op, tested).numerator;
-  const Linear first = rational(op, if_negative).numerator * otherwise.denominator;
-  const Linear second = rational(op, otherwise).numerator * if_negative.denominator;
+  const Linear& operand = numerator_of(op, tested);
+  const Linear first = numerator_of(op, if_negative) * otherwise.denominator;
+  const Linear second = numerator_of(op, otherwise) * if_negative.denominator;
   const Linear value =
       operand.is_constant() || first == second
           ? (operand.constant < 0 ? first : second)

@@ -67,7 +67,7 @@ class SpecAlgebra {
   Spec spec;
 
  private:
-  const Part& rational(const SpecToken& op, const Part& value) const;
+  const Linear& numerator_of(const SpecToken& op, const Part& value) const;
   Part without_reals(const SpecToken& where, const Part& value, Rounding rounding);
   Linear node(const SpecToken& where, const SpecNode& wanted);
   std::optional<Interval> bounds(const Linear& linear);

@@ -12,7 +12,7 @@ enum class Way { select, sign, compare };
 Number total(Arithmetic& math, const Bounded& value) { return math.total(value.sum, value.range); }
 
 // The comparison that takes both sides as they are, if one word holds them.
-std::optional<Operation> comparison_for(const Hardware& machine, const Choice& choice) {
+std::optional<Operation> comparison_for(const Hardware& machine, const Alternatives& choice) {
   const Interval both = hull(choice.left.range, choice.right.range);
   if (bits_for(both) > machine.word || (both.lo < 0 && !machine.compares_signed))
     return std::nullopt;
@@ -20,7 +20,7 @@ std::optional<Operation> comparison_for(const Hardware& machine, const Choice& c
 }
 
 // 1 if the tested value is negative. If `is_turned` comes back set, 1 if it is not.
-Word compared(Arithmetic& math, const Choice& choice, bool& is_turned) {
+Word compared(Arithmetic& math, const Alternatives& choice, bool& is_turned) {
   const auto op = comparison_for(math.machine, choice);
   if (!op) return math.sketch.apply(less, total(math, choice.tested).words.back(), math.word(0));
   const Word left = total(math, choice.left).words[0];
@@ -32,7 +32,7 @@ Word compared(Arithmetic& math, const Choice& choice, bool& is_turned) {
                    : math.sketch.apply(*op, left, right);
 }
 
-Sum by_select(Arithmetic& math, const Choice& choice) {
+Sum by_select(Arithmetic& math, const Alternatives& choice) {
   const int bits = math.machine.word * math.words_for(choice.range);
   Words words = math.modular(choice.if_negative.sum, bits);
   const Words others = math.modular(choice.otherwise.sum, bits);
@@ -53,7 +53,7 @@ Sum by_mask(Arithmetic& math, const Sum& base, const Bounded& difference, const 
   return base + math.number(words, range) * 1;
 }
 
-Sum by_sign(Arithmetic& math, const Choice& choice) {
+Sum by_sign(Arithmetic& math, const Alternatives& choice) {
   const Number tested = total(math, choice.tested);
   const Number sign = math.sign(tested);
   if (!choice.is_magnitude) return by_mask(math, choice.otherwise.sum, choice.difference, sign);
@@ -63,7 +63,7 @@ Sum by_sign(Arithmetic& math, const Choice& choice) {
          sign * -1;
 }
 
-Sum by_comparison(Arithmetic& math, const Choice& choice) {
+Sum by_comparison(Arithmetic& math, const Alternatives& choice) {
   bool is_turned = false;
   const Number holds = math.number(compared(math, choice, is_turned), {0, 1});
   const Sum& base = is_turned ? choice.if_negative.sum : choice.otherwise.sum;
@@ -76,7 +76,7 @@ Sum by_comparison(Arithmetic& math, const Choice& choice) {
 
 }  // namespace
 
-Sum build_choice(Arithmetic& math, const Choice& choice) {
+Sum build_choice(Arithmetic& math, const Alternatives& choice) {
   const Interval& tested = choice.tested.range;
   if (tested.hi < 0 || tested.lo >= 0)
     return tested.hi < 0 ? choice.if_negative.sum : choice.otherwise.sum;

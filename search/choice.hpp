@@ -11,7 +11,7 @@ struct Bounded {
   Interval range;
 };
 
-struct Choice {
+struct Alternatives {
   Bounded tested;
   // tested = left - right, where neither has a negative addend; a constant joins the side that has
   // none.
@@ -24,6 +24,6 @@ struct Choice {
   bool is_magnitude = false;
 };
 
-Sum build_choice(Arithmetic& math, const Choice& choice);
+Sum build_choice(Arithmetic& math, const Alternatives& choice);
 
 }  // namespace byconst

@@ -126,7 +126,7 @@ class Composition {
     return sum;
   }
 
-  Choice choice_of(Arithmetic& math, int index, const std::vector<Sum>& values) const {
+  Alternatives choice_of(Arithmetic& math, int index, const std::vector<Sum>& values) const {
     const SpecNode& node = spec_.nodes[index];
     const auto bounded = [&](const Linear& linear) {
       return Bounded{sum_of(math, linear, values), bounds_.of(linear)};
